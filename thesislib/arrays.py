@@ -1,0 +1,261 @@
+"""Array operations that several chapters share: ragged offsets, blocks of rows, the top n."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeAlias, TypeVar
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from threadpoolctl import ThreadpoolController
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = Any  # a two-dimensional NumPy array or a SciPy sparse array
+T = TypeVar("T")
+
+# Scores are made this many cells at a time, so no rows-by-columns array is ever whole.
+BLOCK_CELLS = 2**20
+
+
+def offsets_of(lengths: Iterable[int] | Array) -> Array:
+    """Where each of several consecutive runs starts, and where the last one ends.
+
+    >>> offsets_of([2, 0, 3])
+    array([0, 2, 2, 5])
+    """
+    sizes = lengths if isinstance(lengths, np.ndarray) else np.fromiter(lengths, np.int64)
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def owners_of(offsets: Array) -> Array:
+    """The run that each element belongs to.
+
+    >>> owners_of(np.array([0, 2, 2, 5]))
+    array([0, 0, 2, 2, 2])
+    """
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def take_runs(offsets: Array, runs: Array) -> tuple[Array, Array]:
+    """The positions of the chosen runs' elements, and the runs' new offsets."""
+    lengths = offsets[runs + 1] - offsets[runs]
+    taken = offsets_of(lengths)
+    return np.arange(taken[-1]) + np.repeat(offsets[runs] - taken[:-1], lengths), taken
+
+
+def pooling(offsets: Array, weights: Array | None = None) -> sparse.csr_array:
+    """The runs-by-elements matrix that sums each run, with optional weights."""
+    n = offsets[-1]
+    weights = np.ones(n, np.float32) if weights is None else weights
+    index = np.int32 if n < 2**31 else np.int64
+    layout = np.arange(n, dtype=index), offsets.astype(index)
+    return sparse.csr_array((weights, *layout), shape=(len(offsets) - 1, n))
+
+
+def dense(matrix: Matrix) -> Array:
+    """A matrix as a NumPy array."""
+    return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
+
+
+def scale_rows(matrix: Matrix, factors: Array) -> Matrix:
+    """Each row times its factor."""
+    if not sparse.issparse(matrix):
+        return matrix * factors[:, None].astype(matrix.dtype)
+    scaled = sparse.csr_array(matrix, copy=True)
+    scaled.data *= np.repeat(factors, np.diff(scaled.indptr))
+    return scaled
+
+
+def row_norms(matrix: Matrix) -> Array:
+    """The Euclidean length of each row."""
+    return np.sqrt((matrix * matrix).sum(axis=1))
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    """Rows of length 1, so that dot products are cosines. Zero rows stay zero."""
+    return scale_rows(matrix, divide(1.0, row_norms(matrix)))
+
+
+def divide(numerator: Array | float, denominator: Array | float) -> Array:
+    """A quotient that is 0 where the denominator is."""
+    out = np.zeros(np.broadcast_shapes(np.shape(numerator), np.shape(denominator)))
+    return np.divide(numerator, denominator, out=out, where=np.not_equal(denominator, 0))
+
+
+@cache
+def thread_pools() -> ThreadpoolController:
+    """The BLAS thread pools; finding them is slow, so it is done once."""
+    return ThreadpoolController()
+
+
+def map_threads(work: Callable[[Any], T], jobs: Sequence[Any]) -> list[T]:
+    """Run jobs that release the interpreter lock on ``NUMBA_NUM_THREADS`` threads, in order."""
+    if len(jobs) < 2:
+        return [work(job) for job in jobs]
+    with (
+        thread_pools().limit(limits=1, user_api="blas"),
+        ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool,  # type: ignore[attr-defined]
+    ):
+        return list(pool.map(work, jobs))
+
+
+def map_blocks(work: Callable[[slice], T], rows: int, columns: int, least: int = 16) -> list[T]:
+    """Run ``work`` on slices of rows whose dense form would fit the processor's cache."""
+    step = max(least, BLOCK_CELLS // max(columns, 1))
+    return map_threads(work, [slice(at, min(at + step, rows)) for at in range(0, rows or 1, step)])
+
+
+def product(rows: Matrix, right: Matrix) -> Array:
+    """``rows @ right`` as a dense array. Each is dense or CSR; sparse rows give doubles."""
+    if not sparse.issparse(rows):
+        return rows @ right
+    out = np.zeros((rows.shape[0], right.shape[1]))
+    left = rows.indptr, rows.indices, rows.data.astype(np.float64, copy=False)
+    if sparse.issparse(right):
+        _add_sparse_rows(*left, right.indptr, right.indices, right.data, out)
+    else:
+        _add_dense_rows(*left, np.ascontiguousarray(right), out)
+    return out
+
+
+def dot_rows(left: Matrix, right: Matrix) -> Array:
+    """The dot product of each row of ``left`` with the same row of ``right``."""
+    return np.asarray((left * right).sum(axis=1), np.float64)
+
+
+def picked_dots(left: Matrix, right: Matrix, picks: Array) -> Array:
+    """The cells of ``left @ right.T`` at the columns that each row of ``picks`` lists."""
+    if not sparse.issparse(left):
+        return _picked_dense(left, right, picks)
+    return _picked_sparse(
+        left.indptr, left.indices, left.data, right.indptr, right.indices, right.data, picks,
+        np.zeros(left.shape[1]),
+    )  # fmt: skip
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _picked_dense(left: Array, right: Array, picks: Array) -> Array:
+    out = np.empty(picks.shape)
+    for row in range(len(picks)):
+        for place in range(picks.shape[1]):
+            own, other, total = left[row], right[picks[row, place]], 0.0
+            for column in range(len(own)):
+                total += own[column] * other[column]
+            out[row, place] = total
+    return out
+
+
+@numba.njit(cache=True, nogil=True)
+def _picked_sparse(
+    starts: Array, columns: Array, values: Array, ptr: Array, cols: Array, data: Array,
+    picks: Array, own: Array,
+) -> Array:  # fmt: skip
+    out = np.zeros(picks.shape)
+    for row in range(len(picks)):
+        for at in range(starts[row], starts[row + 1]):
+            own[columns[at]] = values[at]
+        for place in range(picks.shape[1]):
+            other = picks[row, place] % (len(ptr) - 1)
+            for cell in range(ptr[other], ptr[other + 1]):
+                out[row, place] += own[cols[cell]] * data[cell]
+        for at in range(starts[row], starts[row + 1]):
+            own[columns[at]] = 0
+    return out
+
+
+@numba.njit(cache=True, nogil=True)
+def _add_dense_rows(starts: Array, picks: Array, weights: Array, right: Array, out: Array) -> None:
+    for row in range(len(out)):
+        total = out[row]
+        for at in range(starts[row], starts[row + 1]):
+            weight, picked = weights[at], right[picks[at]]
+            for column in range(len(total)):
+                total[column] += weight * picked[column]
+
+
+@numba.njit(cache=True, nogil=True)
+def _add_sparse_rows(
+    starts: Array, picks: Array, weights: Array, ptr: Array, cols: Array, data: Array, out: Array
+) -> None:
+    for row in range(len(out)):
+        total = out[row]
+        for at in range(starts[row], starts[row + 1]):
+            weight, first, last = weights[at], ptr[picks[at]], ptr[picks[at] + 1]
+            # Unsigned indices spare Numba its test for negative ones.
+            for cell in range(np.uint64(first), np.uint64(last)):
+                total[np.uint32(cols[cell])] += weight * data[cell]
+
+
+def top_n(scores: Array, n: int, floor: float = -np.inf) -> tuple[Array, Array]:
+    """The columns and values of each row's ``n`` highest scores above ``floor``, best first.
+
+    Ties go to the lower column. A row with too few such scores is padded with column -1.
+
+    >>> top_n(np.array([[1.0, 3.0, 1.0, -np.inf]]), 4)[0]
+    array([[ 1,  0,  2, -1]], dtype=int32)
+    """
+    scores, width = np.ascontiguousarray(scores), scores.shape[1]
+    bars = np.full(len(scores), floor)
+    if 2 * n <= width:
+        # The n-th largest of some group maxima is a bar that the top n clear and few others do.
+        groups = min(max(4 * n, 32), width)
+        maxima = _group_maxima(scores, groups)
+        maxima.partition(groups - n, axis=1)
+        bars = np.maximum(maxima[:, groups - n], bars)
+    columns, values = _clear_bars(scores, bars, float(floor), min(n, width))
+    order = np.argsort(-values, axis=1, kind="stable")[:, :n]
+    return np.take_along_axis(columns, order, 1), np.take_along_axis(values, order, 1)
+
+
+def strongest(left: Matrix, right: Matrix, n: int) -> sparse.csr_array:
+    """``left @ right`` with only the ``n`` largest positive cells of each row, largest first."""
+
+    def block(rows: slice) -> sparse.csr_array:
+        return keep_top(product(left[rows], right), n)
+
+    return sparse.vstack(map_blocks(block, left.shape[0], right.shape[1], 128), format="csr")
+
+
+def keep_top(scores: Array, n: int) -> sparse.csr_array:
+    """The ``n`` largest positive cells of each row, stored largest first."""
+    columns, values = top_n(scores, n, floor=1e-12)
+    found = columns >= 0
+    starts = offsets_of(found.sum(axis=1)).astype(np.int32)
+    return sparse.csr_array((values[found], columns[found], starts), shape=scores.shape)
+
+
+@numba.njit(cache=True, nogil=True)
+def _group_maxima(scores: Array, groups: int) -> Array:
+    maxima = scores[:, :groups].copy()
+    for row in range(len(scores)):
+        best = maxima[row]
+        for start in range(groups, scores.shape[1], groups):
+            part = scores[row, start : start + groups]
+            for at in range(len(part)):
+                best[at] = part[at] if part[at] > best[at] else best[at]
+    return maxima
+
+
+@numba.njit(cache=True, nogil=True)
+def _clear_bars(scores: Array, bars: Array, floor: float, n: int) -> tuple[Array, Array]:
+    """Each row's scores above its bar, and the first n that equal it, in column order."""
+    found, counts = np.empty(scores.size + 1, np.int32), np.zeros(len(scores) + 1, np.int64)
+    kept, width = 0, n if floor == -np.inf else 0
+    for row in range(len(scores)):
+        line, bar, ties = scores[row], bars[row], n * (bars[row] > floor)
+        for column in range(len(line)):
+            if line[column] > bar or (ties and line[column] == bar):
+                ties -= line[column] == bar
+                found[kept] = column
+                kept += 1
+        counts[row + 1] = kept
+        width = max(width, kept - counts[row])
+    columns = np.full((len(scores), width), -1, np.int32)
+    values = np.full((len(scores), width), -np.inf)
+    for row in range(len(scores)):
+        for place in range(counts[row + 1] - counts[row]):
+            column = found[counts[row] + place]
+            columns[row, place], values[row, place] = column, scores[row, column]
+    return columns, values

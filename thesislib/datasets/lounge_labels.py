@@ -1,0 +1,32 @@
+"""Seed words for the lounge aspects, and a model-labelled sample of the reviews' sentences."""
+
+import pandas as pd
+
+from thesislib.datasets.labelled import Reviews, load_lounges
+from thesislib.datasets.stored import data_folder
+
+# Fixed before any sentence was labelled.
+LOUNGE_SEEDS = {
+    "comfort": ["seats", "comfortable", "crowded", "space", "quiet"],
+    "cleanliness": ["clean", "dirty", "tidy", "spotless", "cleared"],
+    "drinks": ["drinks", "bar", "wine", "beer", "coffee"],
+    "food": ["food", "buffet", "sandwiches", "snacks", "meal"],
+    "washrooms": ["toilets", "showers", "washrooms", "bathroom", "towels"],
+    "wifi": ["wifi", "internet", "computers", "connection", "password"],
+    "staff": ["staff", "service", "friendly", "reception", "rude"],
+}
+
+
+def load_lounge_sentences() -> Reviews:
+    """200 random lounge reviews as sentence lists, model-labelled by aspect.
+
+    A language model read each sentence and gave it its main aspect, the first mentioned if several
+    weigh the same, or ``none``. No person checked the labels. ``about`` has each review's ``row``
+    in :func:`load_lounges`, and its ``part``: half are for development, half for the final test.
+    """
+    whole = load_lounges()
+    marks = pd.read_csv(data_folder() / "labels" / "lounge_sentences.csv").groupby("row")
+    texts = [[whole.texts[row][a:b] for a, b in zip(own["start"], own["end"], strict=True)] for row, own in marks]
+    about = marks["part"].first().reset_index()
+    ratings = whole.ratings.iloc[about["row"]].reset_index(drop=True)
+    return Reviews(texts, ratings, marks["label"].agg(list).tolist(), about)

@@ -1,0 +1,33 @@
+"""The small tables that come with the package: the thesis's figures, ours, and examples."""
+
+from pathlib import Path
+
+import pandas as pd
+
+
+def data_folder() -> Path:
+    """Inside the package once installed, and ``data/`` in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "_data" if (package / "_data").is_dir() else package.parent / "data"
+
+
+def published(table: str) -> pd.DataFrame:
+    """One of the thesis's tables by its number, indexed by its first column.
+
+    >>> float(published("3.4").loc["TED", "LSI"])
+    0.156
+    """
+    return pd.read_csv(_existing("published", f"table_{table}"), index_col=0)
+
+
+def results(study: str) -> pd.DataFrame:
+    """The stored rows of one of the book's studies."""
+    return pd.read_csv(_existing("results", study), keep_default_na=False, na_values=[""])
+
+
+def _existing(folder: str, name: str) -> Path:
+    path = data_folder() / folder / f"{name}.csv"
+    if not path.exists():
+        names = ", ".join(sorted(each.stem for each in path.parent.glob("*.csv")))
+        raise ValueError(f"There is no {name!r} among the {folder} tables: {names}.")
+    return path

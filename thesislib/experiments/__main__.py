@@ -1,0 +1,32 @@
+"""Rerun some or all studies, and rewrite their files in ``data/results``."""
+
+import argparse
+import time
+
+import pandas as pd
+from joblib import Parallel, delayed
+
+from thesislib.datasets import data_folder
+from thesislib.experiments import STUDIES, run_split
+from thesislib.storage import replacing
+
+
+def rewrite(study: str) -> str:
+    """Run every split of a study, and store the rows."""
+    start = time.perf_counter()
+    table = pd.concat([run_split(study, split) for split in range(STUDIES[study].n_splits)])
+    with replacing(data_folder() / "results" / f"{study}.csv") as draft:
+        table.to_csv(draft, index=False, float_format="%.5g", lineterminator="\n")
+    return f"{study}: {len(table)} rows in {time.perf_counter() - start:.0f} s"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("studies", nargs="*", help=", ".join(STUDIES))
+    parser.add_argument("--jobs", type=int, default=-1, help="studies at a time; one a core by default")
+    options = parser.parse_args()
+    if unknown := set(options.studies) - set(STUDIES):
+        parser.error(f"no such study: {', '.join(sorted(unknown))}")
+    work = Parallel(options.jobs, return_as="generator_unordered")
+    for report in work(delayed(rewrite)(study) for study in options.studies or STUDIES):
+        print(report, flush=True)

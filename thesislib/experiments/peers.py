@@ -1,0 +1,98 @@
+"""Other libraries' models behind our interfaces, as baselines. They need the ``peers`` extra."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+
+from thesislib.arrays import Array, product, thread_pools
+from thesislib.recommend import Feedback, Recommender
+from thesislib.recommend.base import History
+from thesislib.text import tokenize
+
+
+class ImplicitALS(Recommender):
+    """Weighted matrix factorisation by ``implicit``."""
+
+    def __init__(self, factors: int = 64, regularization: float = 10, alpha: float = 10) -> None:
+        self.factors = factors
+        self.regularization = regularization
+        self.alpha = alpha
+
+    def _fit(self, feedback: Feedback) -> None:
+        from implicit.cpu.als import AlternatingLeastSquares
+
+        with thread_pools().limit(limits=1, user_api="blas"):
+            model = AlternatingLeastSquares(**self.get_params(), random_state=0)
+            model.fit(sparse.csr_matrix(feedback.liked), show_progress=False)
+        self.users_, self.items_ = model.user_factors, model.item_factors
+
+    def _score(self, history: History) -> Array:
+        return (self.users_[history.users] @ self.items_.T).astype(float)
+
+
+class ImplicitBM25(Recommender):
+    """Nearest neighbours under BM25 weights by ``implicit``."""
+
+    def __init__(self, K: int = 100, K1: float = 1.2, B: float = 0.75) -> None:
+        self.K = K
+        self.K1 = K1
+        self.B = B
+
+    def _fit(self, feedback: Feedback) -> None:
+        from implicit.nearest_neighbours import ItemItemRecommender, bm25_weight
+
+        # What BM25Recommender.fit does, less its warning about its own matrix's format.
+        weighted = bm25_weight(sparse.csr_matrix(feedback.liked).T, self.K1, self.B).T.tocsr()
+        model = ItemItemRecommender(self.K)
+        model.fit(weighted, show_progress=False)
+        self.similarity_ = sparse.csr_array(model.similarity)
+
+    def _score(self, history: History) -> Array:
+        return product(history.liked, self.similarity_)
+
+
+class Crfsuite(BaseEstimator):
+    """``python-crfsuite`` on each sentence's words, as counts or as a vector of length 1."""
+
+    def __init__(
+        self, c1: float = 0.0, c2: float = 1.0, stem: str | None = "english", unit: bool = False
+    ) -> None:
+        self.c1 = c1
+        self.c2 = c2
+        self.stem = stem
+        self.unit = unit
+
+    def fit(self, reviews: list[list[str]], labels: list[list[str]]) -> Self:
+        """Train by L-BFGS."""
+        import pycrfsuite
+
+        settings = {"c1": self.c1, "c2": self.c2, "max_iterations": 100}
+        trainer = pycrfsuite.Trainer("lbfgs", settings | {"feature.possible_transitions": 1}, False)
+        for features, own in zip(self._features(reviews), labels, strict=True):
+            trainer.append(features, own)
+        with tempfile.TemporaryDirectory() as folder:
+            trainer.train(str(Path(folder, "model")))
+            self.model_ = Path(folder, "model").read_bytes()
+        return self
+
+    def predict(self, reviews: list[list[str]]) -> list[list[str]]:
+        """The most probable labels."""
+        import pycrfsuite
+
+        tagger = pycrfsuite.Tagger()
+        tagger.open_inmemory(self.model_)
+        return [tagger.tag(features) for features in self._features(reviews)]
+
+    def _features(self, reviews: list[list[str]]) -> list[list[dict[str, float]]]:
+        words = iter(tokenize([sentence for own in reviews for sentence in own], None, self.stem))
+
+        def vector(counts: Counter[str]) -> dict[str, float]:
+            length = float(np.linalg.norm(list(counts.values()))) if self.unit else 1
+            return {word: times / length for word, times in counts.items()} | {"_bias": 1}
+
+        return [[vector(Counter(next(words))) for _ in own] for own in reviews]

@@ -1,0 +1,137 @@
+"""Bags of instances, packed as one matrix and the offsets at which each bag starts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from thesislib.arrays import Array, Matrix, dense, divide, offsets_of, owners_of, pooling, take_runs
+from thesislib.text.stacked import Stacked
+
+
+@dataclass(frozen=True)
+class Bags:
+    """The packed form: bag ``i`` is ``instances[offsets[i]:offsets[i + 1]]``.
+
+    >>> bags = Bags.of([[[1, 0], [0, 1]], [[2, 2]]])
+    >>> len(bags), bags.offsets
+    (2, array([0, 2, 3]))
+    """
+
+    instances: Matrix
+    offsets: Array
+
+    @classmethod
+    def of(cls, bags: Any, width: int | None = None) -> "Bags":
+        """Check packed bags, or pack a list of dense or sparse matrices, a row for each instance."""
+        packed = bags if isinstance(bags, cls) else cls._pack(bags)
+        rows, offsets = packed.instances, np.asarray(packed.offsets, np.int64)
+        if isinstance(rows, Stacked):  # only the library's own features come in this form
+            return packed
+        rows = sparse.csr_array(rows) if sparse.issparse(rows) else np.asarray(rows)
+        if rows.dtype not in (np.float32, np.float64):
+            rows = rows.astype(float)
+        if offsets[0] != 0 or offsets[-1] != rows.shape[0] or (np.diff(offsets) < 0).any():
+            raise ValueError(f"The offsets must rise from 0 to the {rows.shape[0]} instances.")
+        if width is not None and rows.shape[1] != width:
+            if rows.shape[0]:
+                raise ValueError(f"The model was fitted on {width} features, not {rows.shape[1]}.")
+            rows = np.zeros((0, width))
+        if not np.isfinite(rows.data if sparse.issparse(rows) else rows).all():
+            bag = owners_of(offsets)[np.argmin(np.isfinite(abs(rows).sum(axis=1)))]
+            raise ValueError(f"Bag {bag} holds a value that is NaN or infinite.")
+        return cls(rows, offsets)
+
+    @classmethod
+    def _pack(cls, bags: Sequence[Any]) -> "Bags":
+        parts = [bag if sparse.issparse(bag) else np.asarray(bag, float) for bag in bags]
+        filled = [(number, part) for number, part in enumerate(parts) if part.shape[:1] != (0,)]
+        for number, part in filled:
+            if part.ndim != 2 or part.shape[1] != filled[0][1].shape[-1]:
+                raise ValueError(
+                    f"Bag {number} has shape {part.shape}. Each bag must be a matrix with a row "
+                    "for each instance, and all must have the same number of columns."
+                )
+        offsets, rows = offsets_of(part.shape[0] for part in parts), [part for _, part in filled]
+        if any(map(sparse.issparse, rows)):
+            blocks = [part.tocsr() if sparse.issparse(part) else sparse.csr_array(part) for part in rows]
+            cells = [np.concatenate([getattr(block, name) for block in blocks]) for name in ("data", "indices")]
+            starts = offsets_of(np.concatenate([block.indptr[1:] - block.indptr[:-1] for block in blocks]))
+            return cls(sparse.csr_array((*cells, starts), shape=(offsets[-1], rows[0].shape[1])), offsets)
+        return cls(np.vstack(rows or [np.zeros((0, 0))]), offsets)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __iter__(self) -> Iterator[Matrix]:
+        return iter(self.regroup(self.instances))
+
+    @property
+    def sizes(self) -> Array:
+        """The number of instances in each bag."""
+        return np.diff(self.offsets)
+
+    @property
+    def width(self) -> int:
+        """The number of features."""
+        return self.instances.shape[1]
+
+    def take(self, chosen: Array) -> "Bags":
+        """Some of the bags, by number or by mask."""
+        rows, offsets = take_runs(self.offsets, np.arange(len(self))[chosen])
+        return Bags(self.instances[rows], offsets)
+
+    def regroup(self, values: Any) -> list[Any]:
+        """One value or row an instance, cut into one piece a bag."""
+        return [values[start:end] for start, end in pairwise(self.offsets)]
+
+    def spread(self, values: Array) -> Array:
+        """One value or row a bag, repeated for each of its instances."""
+        return np.repeat(values, self.sizes, axis=0)
+
+    def sum(self, values: Array) -> Array:
+        """One value or row an instance, summed within each bag."""
+        return pooling(self.offsets) @ values
+
+    def squares(self) -> Array:
+        """Each feature's sum of squares."""
+        rows = self.instances
+        blocks = [rows.words, rows.vectors] if isinstance(rows, Stacked) else [rows]
+        return np.concatenate([(block * block).sum(axis=0) for block in blocks])
+
+    def equal_weights(self) -> Array:
+        """One over its bag's size, for each instance."""
+        return self.spread(divide(1, self.sizes))
+
+    def pool(self, weights: Array | None = None) -> Matrix:
+        """Each bag as the weighted sum of its instances (Eq. 5.4); by default their mean."""
+        weights = self.equal_weights() if weights is None else weights
+        return pooling(self.offsets, weights.astype(self.instances.dtype)) @ self.instances
+
+    def softmax(self, scores: Array) -> Array:
+        """Positive weights that sum to 1 within each bag."""
+        tops = np.zeros((len(self), *scores.shape[1:]))
+        filled = self.sizes > 0
+        tops[filled] = np.maximum.reduceat(scores, self.offsets[:-1][filled])
+        weights = np.exp(scores - self.spread(tops))
+        return weights / self.spread(self.sum(weights))
+
+
+def as_targets(y: Any, n_bags: int) -> Array:
+    """Ratings as a bags-by-aspects array, in which NaN is unrated."""
+    table = pd.DataFrame(y if isinstance(y, pd.DataFrame | pd.Series | dict) else dense(y))
+    if len(table) != n_bags or not table.shape[1]:
+        raise ValueError(f"There are {n_bags} bags or texts, but the ratings have shape {table.shape}.")
+    targets = table.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
+    for row, column in np.argwhere(~np.isfinite(targets) & table.notna().to_numpy())[:1]:
+        raise ValueError(
+            f"Row {table.index[row]} of the rating column {table.columns[column]!r} holds "
+            f"{table.iloc[row, column]!r}, which is not a finite number."
+        )
+    for column in np.flatnonzero(np.isnan(targets).all(axis=0)):
+        raise ValueError(f"The rating column {table.columns[column]!r} has no ratings at all.")
+    return targets

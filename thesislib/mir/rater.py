@@ -1,0 +1,209 @@
+"""From raw reviews to ratings that explain themselves."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from thesislib.arrays import Array, owners_of
+from thesislib.mir.attention import AttentionMIR
+from thesislib.mir.bags import Bags, as_targets
+from thesislib.mir.base import extremes
+from thesislib.progress import ticker
+from thesislib.text.encoders import Encoder
+from thesislib.text.features import SentenceFeatures
+from thesislib.text.rules import Classifier
+from thesislib.text.sentences import Documents
+from thesislib.tuning import folds, search
+
+_GRID = {"alpha": [0.3, 1, 2, 4, 8, 20, 100], "attention_alpha": [2, 5, 15, 50, 500]}
+_TUNING_REVIEWS = 4500
+
+
+class AspectRater(BaseEstimator):
+    """Predicts each aspect's rating of a review, with an interval and each sentence's part in it.
+
+    It is an :class:`AttentionMIR` on :class:`SentenceFeatures`, with penalties chosen by
+    validation on up to 4,500 of the training reviews. Predictions stay within the range of each
+    aspect's training ratings.
+
+    Parameters
+    ----------
+    language : str
+        A two-letter code, for sentence splitting and stemming.
+    encoder : "static", "minilm", callable or None
+    classifier : callable, optional
+        Your own polarity function. The default knows English only.
+    alpha, attention_alpha : float, optional
+        Fix a penalty of :class:`AttentionMIR` instead of tuning it.
+    random_state : int
+
+    Examples
+    --------
+    >>> texts = ["Great food. Rude staff.", "Awful food. Kind staff."] * 10
+    >>> ratings = pd.DataFrame({"food": [5, 1] * 10, "staff": [1, 5] * 10})
+    >>> AspectRater().fit(texts, ratings).predict(["Great food. Rude staff."]).round()
+       food  staff
+    0   5.0    1.0
+    """
+
+    def __init__(
+        self,
+        language: str = "en",
+        encoder: Encoder | None = "static",
+        classifier: Classifier | None = None,
+        alpha: float | None = None,
+        attention_alpha: float | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.language = language
+        self.encoder = encoder
+        self.classifier = classifier
+        self.alpha = alpha
+        self.attention_alpha = attention_alpha
+        self.random_state = random_state
+
+    def fit(self, texts: Iterable[Any], ratings: Any) -> Self:
+        """Learn from strings or sentence lists, and a column of ratings for each aspect.
+
+        Rows are matched by position. NaN means unrated.
+        """
+        documents = Documents.of(texts, self.language)
+        targets = as_targets(ratings, len(documents))
+        self.aspects_ = pd.DataFrame(ratings).columns
+        if np.ndim(ratings) == 1 and self.aspects_.tolist() == [0]:
+            self.aspects_ = pd.Index(["rating"])
+        if self.aspects_.has_duplicates:
+            raise ValueError(f"Two rating columns have one name: {self.aspects_.tolist()}.")
+        usable = (np.diff(documents.offsets) > 0)[:, None] & ~np.isnan(targets)
+        for aspect in self.aspects_[~usable.any(axis=0)]:
+            raise ValueError(f"Every review that has a rating for {aspect!r} is empty.")
+        self.features_ = SentenceFeatures(self.language, self.encoder, self.classifier, crossed=True)
+        bags = Bags(self.features_.fit_transform(documents), documents.offsets)
+        self.term_counts_ = np.bincount(bags.instances.words.indices, minlength=len(self.features_.terms_.keys_))
+        self.spellings_ = self.features_.terms_.spellings(documents.sentences[:20_000])
+        self.model_, self.errors_ = self._tune(bags, np.where(usable, targets, np.nan))
+        self.model_.fit(bags, targets)
+        # So that a segmenter can tell which reviews' ratings this model has seen.
+        self.fingerprints_, self.ratings_ = documents.fingerprints(), targets
+        return self
+
+    def predict(self, texts: Iterable[Any]) -> pd.DataFrame:
+        """A row for each review and a column for each aspect, on the ratings' own scale."""
+        bags = self.bags(texts)
+        index = texts.index if isinstance(texts, pd.Series) else None
+        return pd.DataFrame(self.model_.predict(bags), index, self.aspects_)
+
+    def predict_interval(self, texts: Iterable[Any], coverage: float = 0.9) -> pd.DataFrame:
+        """``review``, ``aspect``, ``rating``, and the ``low`` and ``high`` of a prediction interval.
+
+        The margin is a quantile of the validation errors (split conformal prediction), so the
+        coverage holds on average over reviews like the training ones. With too few reviews to tell,
+        the interval is the whole scale.
+        """
+        if not 0 < coverage < 1:
+            raise ValueError(f"coverage must be between 0 and 1; got {coverage}.")
+        ratings, margins = self.predict(texts), []
+        for errors in self.errors_:
+            place = int(np.ceil((len(errors) + 1) * coverage)) - 1
+            margins.append(errors[place] if place < len(errors) else np.inf)
+        low, high = (np.clip(ratings.to_numpy() + sign * np.array(margins), *self.model_.range_) for sign in (-1, 1))
+        index = pd.MultiIndex.from_product([ratings.index, self.aspects_], names=["review", "aspect"])
+        columns = {"rating": ratings.to_numpy().ravel(), "low": low.ravel(), "high": high.ravel()}
+        return pd.DataFrame(columns, index).reset_index()
+
+    def explain(self, text: Any) -> pd.DataFrame:
+        """One review's ratings, sentence by sentence.
+
+        Returns
+        -------
+        DataFrame
+            ``aspect``, ``sentence``, its ``start`` and ``end`` in the text, its ``weight`` and its
+            ``contribution``. Each aspect's last row has an empty sentence and holds the base value,
+            so that an aspect's contributions sum to its prediction.
+        """
+        return self.explain_all([text]).drop(columns="review")
+
+    def explain_all(self, texts: Iterable[Any]) -> pd.DataFrame:
+        """:meth:`explain` for many reviews, with each one's position in ``review``."""
+        documents = Documents.of(texts, self.language)
+        bags, n = self.bags(documents), len(documents)
+        weights, parts = self.model_.decompose(bags)
+        spans = np.vstack([documents.spans, np.zeros((n, 2), int)])
+        reviews = np.concatenate([owners_of(bags.offsets), np.arange(n)])
+        sentences = np.array(documents.sentences + [""] * n, object)
+        rows, aspects = np.divmod(np.arange(len(reviews) * len(self.aspects_)), len(self.aspects_))
+        order = np.lexsort((rows, aspects, reviews[rows]))
+        rows, aspects = rows[order], aspects[order]
+        return pd.DataFrame(
+            {
+                "review": reviews[rows],
+                "aspect": self.aspects_[aspects],
+                "sentence": sentences[rows],
+                "start": spans[rows, 0],
+                "end": spans[rows, 1],
+                "weight": np.pad(weights, ((0, n), (0, 0)))[rows, aspects],
+                "contribution": np.vstack([parts, np.tile(self.model_.base_, (n, 1))])[rows, aspects],
+            }
+        )
+
+    def word_effects(self, words: Iterable[str]) -> pd.DataFrame:
+        """What each word, as a review by itself, adds to each rating over an empty sentence."""
+        listed = list(words)
+        ratings = self.predict([[word] for word in ["", *listed]])
+        return (ratings.iloc[1:] - ratings.iloc[0]).set_axis(listed)
+
+    def top_words(self, aspect: Any = None, n: int = 10) -> pd.Series:
+        """The common words that most raise and most lower one aspect's rating (Fig. 5.5).
+
+        With several aspects, a word's effect is taken relative to its mean effect on them all.
+        """
+        check_is_fitted(self)
+        aspect = self.aspects_[0] if aspect is None else aspect
+        if aspect not in self.aspects_:
+            raise KeyError(f"Unknown aspect {aspect!r}. There are: {self.aspects_.tolist()}.")
+        terms = self.features_.terms_.terms_
+        common = terms[np.argsort(-self.term_counts_[: len(terms)], kind="stable")]
+        effects = self.word_effects([self.spellings_[term] for term in common if term in self.spellings_][:1000])
+        mood = effects.mean(axis=1) * (len(self.aspects_) > 1)
+        return extremes(effects[aspect] - mood, n)
+
+    def bags(self, texts: Iterable[Any]) -> Bags:
+        """Reviews as the bags of features that ``model_`` takes."""
+        check_is_fitted(self)
+        documents = Documents.of(texts, self.language)
+        return Bags(self.features_.transform(documents), documents.offsets)
+
+    def _tune(self, bags: Bags, targets: Array) -> tuple[AttentionMIR, list[Array]]:
+        """The best unfitted model, and each aspect's absolute validation errors in order."""
+        rated = np.flatnonzero(~np.isnan(targets).all(axis=1))
+        sample = np.random.default_rng(self.random_state).permutation(rated)[:_TUNING_REVIEWS]
+        trials = []
+        for train, held in folds(len(sample), 3, self.random_state)[: 3 if len(sample) < 1500 else 1]:
+            known, asked = targets[sample[train]], targets[sample[held]]
+            seen = ~np.isnan(known).all(axis=0)
+            if seen.any():
+                trials.append((bags.take(sample[train]), known[:, seen], bags.take(sample[held]), asked, seen))
+        fixed = {name: [value] for name in _GRID if (value := getattr(self, name)) is not None}
+        spread, errors = np.nanstd(targets, axis=0) + 1e-9, {}
+
+        def model(settings: dict[str, Any]) -> AttentionMIR:
+            return AttentionMIR(**settings, sharing=0.6, size_power=0.5, bounded=True, max_iter=60, tol=5e-3)
+
+        def score(settings: dict[str, Any]) -> float:
+            found = [np.zeros((0, targets.shape[1]))]
+            for train, known, held, asked, seen in trials:
+                found.append(np.full(asked.shape, np.nan))
+                found[-1][:, seen] = np.abs(model(settings).fit(train, known).predict(held) - asked[:, seen])
+            errors[str(settings)] = np.vstack(found)
+            tick()
+            return -np.nansum((errors[str(settings)] / spread) ** 2)
+
+        with ticker("Tuning") as tick:
+            best = search(_GRID | fixed, score, reach=1)
+            if not errors:
+                score(best)
+        return model(best), [np.sort(own[~np.isnan(own)]) for own in errors[str(best)].T]

@@ -1,0 +1,16 @@
+"""Chapters 3 and 4: feedback, recommenders, splits and ranking metrics."""
+
+from thesislib.recommend.base import Recommender, TopPopular
+from thesislib.recommend.cold_start import ColdStart
+from thesislib.recommend.content import ContentBased
+from thesislib.recommend.ease import EASE
+from thesislib.recommend.evaluation import Evaluation, compare, evaluate, grid_search
+from thesislib.recommend.factorization import NMF, PureSVD, SparseNMF
+from thesislib.recommend.feedback import Feedback
+from thesislib.recommend.hybrid import Hybrid
+from thesislib.recommend.metrics import ranking_metrics
+from thesislib.recommend.neighbourhood import ItemKNN
+from thesislib.recommend.related import RelatedItems
+from thesislib.recommend.sann import SANN
+from thesislib.recommend.snippets import SnippetGraph, snippet_graph
+from thesislib.recommend.splits import Split, folds_by_user, split_by_date, split_by_item, split_by_user

@@ -1,0 +1,113 @@
+"""Recommending items that nobody has liked yet, by learning which content predicts likes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from thesislib.arrays import Array, divide, keep_top, map_blocks, product, scale_rows
+from thesislib.recommend.base import History, Reason, Recommender
+from thesislib.recommend.content import chosen, joined
+from thesislib.recommend.ease import ease_weights, gram, most_used, regularized_inverse
+from thesislib.recommend.feedback import Feedback, cells
+from thesislib.recommend.similarity import neighbour_limit
+from thesislib.text.encoders import Encoder
+from thesislib.text.spaces import LSI, Embeddings
+
+_ANCHORS = 4000
+
+
+class ContentKernel:
+    """How alike texts are, by terms, topics and embeddings together, with close pairs stressed."""
+
+    def __init__(self, texts: Sequence[str], encoder: Encoder = "static", seed: int = 0) -> None:
+        topics = LSI(64, random_state=seed)
+        parts = [topics.fit_transform(texts), Embeddings(encoder).fit_transform(texts)]
+        self.meaning = np.hstack(parts, dtype=np.float32) / 2
+        self.terms = topics.terms_.transform(texts)
+        self.across = self.terms.T.tocsr()
+
+    def rows(self, rows: Array) -> Array:
+        """The kernel between some texts and all."""
+        mean = product(self.terms[rows], self.across).astype(np.float32) / 2
+        mean += self.meaning[rows] @ self.meaning.T
+        return mean + 3 * mean * mean
+
+
+def cold_weights(
+    rated: sparse.csr_array, kernel: ContentKernel, targets: Array, penalty: float = 4.0
+) -> sparse.csr_array:
+    """Items-by-items weights from a history to each of ``targets``, which may have no likes.
+
+    Each user's likes are spread to the items that are liked together with them, and regressed on
+    content. The regression is linear in the history, so one matrix serves all users.
+    """
+    counts, n = rated.sum(axis=0), rated.shape[1]
+    anchors = most_used(rated, min(_ANCHORS, np.count_nonzero(counts)))
+    spread = 3 * ease_weights(gram(rated[:, anchors]), 20 + counts[anchors].mean())
+    np.fill_diagonal(spread, 1)
+    among = np.vstack(map_blocks(lambda part: kernel.rows(anchors[part])[:, anchors], len(anchors), n))
+    solved = regularized_inverse(among, penalty) @ scale_rows(spread.T, counts[anchors] ** -0.5)
+
+    def block(part: slice) -> sparse.csr_array:
+        weights = kernel.rows(targets[part])
+        learned = weights[:, anchors] @ solved
+        weights *= 0.05  # a liked item that is no anchor speaks through its content alone
+        weights[:, anchors] = learned
+        weights[np.arange(len(weights)), targets[part]] = 0
+        # An item that resembles everything would otherwise top every list.
+        appeal = np.maximum(learned, 0) @ counts[anchors]
+        largest = keep_top(np.abs(weights), neighbour_limit(None, n))
+        largest.data = weights[cells(largest)]
+        return scale_rows(largest, divide(1, np.sqrt(appeal)))
+
+    by_target = sparse.vstack(map_blocks(block, len(targets), n, 128), format="coo")
+    at = by_target.col, targets[by_target.row].astype(np.int32)
+    return sparse.csr_array((by_target.data.astype(np.float32), at), shape=(n, n))
+
+
+class ColdStart(Recommender):
+    """A content recommender that learns from the items that already have likes.
+
+    :class:`ContentBased` asks if an item reads like what you liked. This asks if it reads like what
+    you and people of your taste liked, and unlike what you passed over. It is a kernel ridge
+    regression from content to each user's smoothed likes, on the 4,000 most liked items.
+
+    Parameters
+    ----------
+    fields : list of str, optional
+        The columns of the items to read; all by default.
+    encoder : "static", "minilm" or callable
+    penalty : float
+    random_state : int
+    """
+
+    def __init__(
+        self,
+        fields: Sequence[str] | None = None,
+        encoder: Encoder = "static",
+        penalty: float = 4.0,
+        random_state: int = 0,
+    ) -> None:
+        self.fields = fields
+        self.encoder = encoder
+        self.penalty = penalty
+        self.random_state = random_state
+
+    def _fit(self, feedback: Feedback) -> None:
+        texts = joined(chosen(feedback.fields, self.fields))
+        kernel = ContentKernel(texts, self.encoder, self.random_state)
+        self.weights_ = cold_weights(feedback.liked, kernel, np.arange(len(texts)), self.penalty)
+
+    def _score(self, history: History) -> Array:
+        return product(history.liked, self.weights_)
+
+    def _reasons(self, history: History, item: int) -> list[Reason]:
+        sources = history.liked.indices
+        return [Reason("similar content", column_of(self.weights_, sources, item), sources)]
+
+
+def column_of(matrix: Any, rows: Array, column: int) -> Array:
+    """Some cells of one column of a sparse matrix."""
+    return matrix[rows][:, [column]].toarray()[:, 0].astype(float)

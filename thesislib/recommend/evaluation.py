@@ -1,0 +1,178 @@
+"""Evaluating, comparing and tuning recommenders on the same splits and candidates."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.base import clone
+from sklearn.model_selection import ParameterGrid
+
+from thesislib.arrays import Array
+from thesislib.progress import progress
+from thesislib.recommend.base import Recommender
+from thesislib.recommend.feedback import Feedback
+from thesislib.recommend.ids import check_choice, check_count
+from thesislib.recommend.metrics import curves, hits_in, per_user, with_f_measures
+from thesislib.recommend.splits import Split, split_by_date, split_by_item, split_by_user
+from thesislib.stats import bootstrap_means
+
+METRICS = ["MAF", "MAP", "MAR", "precision", "recall", "F", "nDCG", "IR-MAP"]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """One model's lists on one split, marked against the held-out likes."""
+
+    users: Array
+    hits: Array
+    relevant: Array
+    coverage: float
+
+    @property
+    def per_user(self) -> pd.DataFrame:
+        """Each tested user's metrics."""
+        return per_user(self.hits, self.relevant).set_axis(self.users)
+
+    @property
+    def metrics(self) -> pd.Series:
+        """The means over users; see :func:`ranking_metrics`."""
+        return with_f_measures(self.per_user.mean())[METRICS]
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """The metrics for each list length."""
+        return curves(self.hits, self.relevant)
+
+
+def evaluate(model: Recommender, split: Split, n: int = 50) -> Evaluation:
+    """Rank for every user with a held-out like, given a model fitted on ``split.train``."""
+    relevant = np.diff(split.test.indptr)
+    users = np.flatnonzero(relevant)
+    if not len(users):
+        raise ValueError("The split holds out no likes. Lower min_likes, or gather more likes.")
+    hidden = [split.train.liked] + [split.train.commented] * (not split.keep_commented)
+    columns, _ = model.rank(users, n, hidden, split.candidates)
+    offered = split.test.shape[1] if split.candidates is None else split.candidates.sum()
+    coverage = np.count_nonzero(np.bincount(columns[columns >= 0])) / offered
+    return Evaluation(users, hits_in(columns, split.test[users], n), relevant[users], coverage)
+
+
+def compare(
+    models: Mapping[str, Recommender],
+    feedback: Feedback,
+    split: str | Sequence[Split] = "user",
+    n: int = 50,
+    n_splits: int = 5,
+    min_likes: int = 5,
+    metric: str = "MAF",
+    baseline: str | None = None,
+    n_jobs: int | None = None,
+    random_state: int = 0,
+) -> pd.DataFrame:
+    """Fit and test several models on the same splits, and return a row for each.
+
+    Parameters
+    ----------
+    split : {"user", "item", "date"} or sequence of Split
+        Hold out a fifth of each user's likes, a fifth of the items, or the latest fifth of the
+        likes. There is only one split by date.
+    n : int
+        The length of the lists.
+    min_likes : int
+        A split by user tests those with this many likes.
+    metric : str
+        The one that gets an interval and a test.
+    baseline : str, optional
+        The model that the others are tested against; the first by default.
+    n_jobs : int, optional
+        Fits run through joblib, on its current backend.
+
+    Returns
+    -------
+    DataFrame
+        The metrics of :func:`ranking_metrics`. ``low`` and ``high``: a 95% bootstrap interval over
+        users. ``difference`` from the baseline with its own interval, and the paired bootstrap's
+        two-sided ``p``. ``coverage``: the share of items that anyone was offered. Mean seconds to
+        ``fit`` and to ``rank``.
+    """
+    baseline = next(iter(models), None) if baseline is None else baseline
+    check_choice("baseline", baseline, list(models))
+    check_choice("metric", metric, METRICS)
+    splits = _splits(feedback, split, n_splits, min_likes, random_state)
+    runs = _run([(model, each) for model in models.values() for each in splits], n, n_jobs)
+    rows, draws = {}, {}
+    for at, name in enumerate(models):
+        own = runs[at * len(splits) : (at + 1) * len(splits)]
+        # A user's splits are averaged first: they are not independent of one another.
+        users = pd.concat([result.per_user for result, *_ in own]).groupby(level=0).mean()
+        resampled = pd.DataFrame(bootstrap_means(users, 2000, random_state), columns=users.columns)
+        draws[name] = with_f_measures(resampled)[metric]
+        costs = np.mean([(result.coverage, *seconds) for result, *seconds in own], axis=0)
+        rows[name] = with_f_measures(users.mean()).to_dict()
+        rows[name] |= dict(zip(["coverage", "fit_seconds", "rank_seconds"], costs, strict=True))
+    for name, row in rows.items():
+        gaps = draws[name] - draws[baseline]
+        row["low"], row["high"] = draws[name].quantile([0.025, 0.975])
+        row["difference"] = row[metric] - rows[baseline][metric]
+        row["difference_low"], row["difference_high"] = gaps.quantile([0.025, 0.975])
+        tail = min((gaps <= 0).sum(), (gaps >= 0).sum())
+        row["p"] = min(1.0, 2 * (tail + 1) / (len(gaps) + 1))
+    first = [metric, "low", "high", "difference", "difference_low", "difference_high", "p"]
+    rest = [name for name in METRICS if name != metric] + ["coverage", "fit_seconds", "rank_seconds"]
+    return pd.DataFrame.from_dict(rows, orient="index")[first + rest].rename_axis("model")
+
+
+def grid_search(
+    model: Recommender,
+    grid: Mapping[str, Sequence[Any]] | Sequence[Mapping[str, Sequence[Any]]],
+    splits: Iterable[Split],
+    n: int = 50,
+    metric: str = "MAF",
+    n_jobs: int | None = None,
+) -> pd.DataFrame:
+    """The mean metrics of every combination of settings, best first (Section 4.6).
+
+    Make the splits from training feedback, as in ``folds_by_user(split.train)``. The ``settings``
+    column holds each row's arguments, ready for ``model.set_params(**settings)``.
+    """
+    check_choice("metric", metric, METRICS)
+    settings, folds = list(ParameterGrid(grid)), list(splits)
+    jobs = [(clone(model).set_params(**each), fold) for each in settings for fold in folds]
+    scores = pd.DataFrame([result.metrics for result, *_ in _run(jobs, n, n_jobs)])
+    means = scores.groupby(np.arange(len(jobs)) // len(folds)).mean()
+    table = pd.DataFrame(settings).join(means).assign(settings=settings)
+    return table.sort_values(metric, ascending=False, kind="stable", ignore_index=True)
+
+
+def _splits(
+    feedback: Feedback, split: str | Sequence[Split], count: int, min_likes: int, seed: int
+) -> list[Split]:
+    if not isinstance(split, str):
+        return [split] if isinstance(split, Split) else list(split)
+    check_choice("split", split, ["user", "item", "date"])
+    check_count(count, "n_splits")
+    seeds = range(seed, seed + count)
+    if split == "user":
+        return [split_by_user(feedback, min_likes=min_likes, random_state=each) for each in seeds]
+    if split == "item":
+        return [split_by_item(feedback, random_state=each) for each in seeds]
+    return [split_by_date(feedback)]
+
+
+def _run(
+    jobs: list[tuple[Recommender, Split]], n: int, n_jobs: int | None
+) -> list[tuple[Evaluation, float, float]]:
+    work = Parallel(n_jobs)
+    tasks = (delayed(_fit_and_test)(model, split, n) for model, split in progress(jobs, "Testing"))
+    return work(tasks)
+
+
+def _fit_and_test(model: Recommender, split: Split, n: int) -> tuple[Evaluation, float, float]:
+    start = time.perf_counter()
+    fitted = clone(model).fit(split.train)
+    middle = time.perf_counter()
+    return evaluate(fitted, split, n), middle - start, time.perf_counter() - middle

@@ -1,0 +1,244 @@
+"""One ranker over likes, comments, content and popularity: the future work of Section 7.2."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from thesislib.arrays import Array, divide, map_blocks, product, scale_rows, top_n
+from thesislib.progress import progress
+from thesislib.recommend import mappings
+from thesislib.recommend.base import History, Reason, Recommender
+from thesislib.recommend.blend import fit_blend
+from thesislib.recommend.cold_start import ContentKernel, column_of
+from thesislib.recommend.content import joined
+from thesislib.recommend.feedback import Feedback, cells, values_at
+from thesislib.recommend.neighbourhood import overlay, with_values
+from thesislib.recommend.signals import Operator, operators, traits
+from thesislib.recommend.splits import folds_by_user
+from thesislib.text.encoders import Encoder
+from thesislib.text.rules import Classifier
+
+_KINDS = ["like", "positive", "neutral", "negative"]
+_FOLDS, _QUERIES, _HARD, _RANDOM = 8, 4000, 70, 40
+# Where the weights start, and stay if there is too little data to move them.
+_PRIOR = {
+    "smooth regression": 0.2, "neighbours": 0.1, "two steps": 0.1, "terms": 0.1, "meaning": 0.1,
+    "cold start": 0.5, "log likes": 0.5,
+}  # fmt: skip
+_PRIOR_MAPPING = np.array([1, 0.8, 0.7, 0.5])
+
+
+class _Examples(NamedTuple):
+    """Inner-split users with their candidates. The first two axes are users and candidates."""
+
+    scores: Array  # then operators, then kinds of feedback
+    traits: Array
+    chosen: Array
+    offsets: Array
+
+
+class Hybrid(Recommender):
+    """The library's best recommender. It uses whichever inputs exist, and tunes itself.
+
+    Many item-to-item operators are blended into one: ridge regressions and random walks on likes
+    and comments, similarities of item fields and of what people wrote about the items, and products
+    of the two kinds. Items with no feedback are reached as in :class:`ColdStart`. The blend, the
+    weight of popularity, and the worth of a positive, neutral or negative comment are learned by
+    ranking likes held out of inner splits, from which the comments on those likes are removed.
+
+    The regressions cover the 12,000 most used items and the text operators the top 4,000. Beyond
+    those, items are reached through their nearest neighbours.
+
+    Parameters
+    ----------
+    encoder : "static", "minilm" or callable
+    classifier : callable, optional
+        As in :class:`SANN`.
+    random_state : int
+
+    Attributes
+    ----------
+    weights_ : pandas.Series
+        The weight of each signal. Signals overlap, so a single weight says little.
+    mapping_ : pandas.Series
+        What each kind of comment is worth, a like being 1.
+
+    Examples
+    --------
+    >>> likes = pd.DataFrame({"user": list("aabbcc"), "item": list("xyxyzw")})
+    >>> Hybrid().fit(Feedback(likes)).recommend_from(["z"], n=1)["item"].tolist()
+    ['w']
+    """
+
+    _reads_comments = True
+
+    def __init__(
+        self, encoder: Encoder = "static", classifier: Classifier | None = None, random_state: int = 0
+    ) -> None:
+        self.encoder = encoder
+        self.classifier = classifier
+        self.random_state = random_state
+
+    def _fit(self, feedback: Feedback) -> None:
+        feedback = feedback.with_classifier(self.classifier)
+        kernel = None
+        if feedback.fields.shape[1]:
+            kernel = ContentKernel(joined(feedback.fields), self.encoder, self.random_state)
+        rng = np.random.default_rng(self.random_state)
+        inner = list(_inner_splits(feedback, kernel is not None, rng))
+        found = [self._examples(*split, kernel, rng) for split in progress(inner, "Tuning")]
+        own_traits = traits(feedback, feedback.comment_polarity())
+        weights, mapping = pd.Series(_PRIOR), _PRIOR_MAPPING
+        if found:
+            names = [*found[0][0], *own_traits]
+            examples = _Examples(*map(np.concatenate, zip(*(each for _, each in found), strict=True)))
+            weights, mapping = _learn(examples, weights.reindex(names, fill_value=0.0))
+        self.weights_, self.mapping_ = weights, pd.Series(mapping[1:], _KINDS[1:])
+        self.traits_ = own_traits * weights.reindex(own_traits.columns, fill_value=0.0)
+        self.bias_ = self.traits_.sum(axis=1).to_numpy()
+        kinds = _kinds(feedback)
+        self.ratings_ = with_values(kinds, mapping[kinds.data.astype(int)])
+        self._merge(operators(feedback, kernel, self.encoder))
+
+    def _merge(self, parts: Iterator[tuple[str, Operator]]) -> None:
+        n = len(self.item_ids_)
+        self.sparse_ = sparse.csr_array((n, n))
+        name, (self.head_, self.dense_) = next(parts)  # the first covers the most items
+        self.dense_ *= np.float32(self.weights_.get(name, 0.0))
+        for name, (items, weights) in parts:
+            weights *= np.float32(self.weights_.get(name, 0.0))
+            if sparse.issparse(weights):
+                self.sparse_ = self.sparse_ + weights
+            elif len(items) == len(self.head_):
+                self.dense_ += weights
+            else:
+                places = np.searchsorted(self.head_, items)
+                self.dense_[np.ix_(places, places)] += weights
+        if len(self.head_) == n:
+            self.dense_ += self.sparse_.astype(np.float32).toarray()
+            self.sparse_ = sparse.csr_array((n, n))
+
+    def _examples(
+        self, train: Feedback, test: sparse.csr_array, kernel: ContentKernel | None,
+        rng: np.random.Generator,
+    ) -> tuple[list[str], _Examples]:  # fmt: skip
+        kinds = _kinds(train)
+        users = np.flatnonzero((np.diff(test.indptr) > 0) & (np.diff(kinds.indptr) > 0))
+        users = rng.permutation(users)[:_QUERIES]
+        kinds, test, n = kinds[users], test[users], test.shape[1]
+        by_kind = [_damped(with_values(kinds, 1.0 * (kinds.data == kind))) for kind in range(4)]
+        for histories in by_kind:
+            histories.eliminate_zeros()
+        known = dict(operators(train, kernel, self.encoder))
+        own_traits = traits(train, train.comment_polarity())
+        drawn = rng.integers(n, size=(len(users), _RANDOM))
+
+        def block(part: slice) -> _Examples:
+            history = sum(histories[part] for histories in by_kind)
+            rough = sum(_PRIOR[name] * known[name].apply(history) for name in _PRIOR if name in known)
+            rough = rough + _PRIOR["log likes"] * own_traits["log likes"].to_numpy()
+            items, chosen, offsets = _candidates(rough, history, test[part], drawn[part])
+            scores = np.zeros((*items.shape, len(known), 4), np.float32)
+            for kind, histories in enumerate(by_kind):
+                for at, operator in enumerate(known.values() if histories.nnz else []):
+                    scores[..., at, kind] = operator.picked(histories[part], items)
+            return _Examples(scores, own_traits.to_numpy()[items], chosen, offsets)
+
+        blocks = map_blocks(block, len(users), n)
+        return list(known), _Examples(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def _weighted(self, history: History) -> sparse.csr_array:
+        return _damped(history.liked if history.users is None else self.ratings_[history.users])
+
+    def _score(self, history: History) -> Array:
+        weighted = self._weighted(history)
+        scores = Operator(self.head_, self.dense_).apply(weighted)
+        if self.sparse_.nnz:
+            scores += product(weighted, self.sparse_)
+        scores += self.bias_
+        return scores
+
+    def _reasons(self, history: History, item: int) -> list[Reason]:
+        weighted = self._weighted(history)
+        sources = weighted.indices
+        weights = column_of(self.sparse_, sources, item)
+        inside = np.isin(sources, self.head_)
+        if item in self.head_:
+            weights[inside] += self.dense_[np.searchsorted(self.head_, sources[inside]), np.searchsorted(self.head_, item)]
+        own = self.traits_.iloc[item]
+        reasons = [Reason("similar item", weighted.data * weights, sources)]
+        apart = [name for name in ("tone of comments", "new item") if own[name]]
+        reasons.append(Reason("popularity", own.drop(apart).sum()))
+        return reasons + [Reason(name, own[name]) for name in apart]
+
+
+def _kinds(feedback: Feedback) -> sparse.csr_array:
+    """For each item in each history, its place in ``_KINDS``."""
+    means = mappings.mean_polarity(feedback, feedback.comment_polarity())
+    return overlay(feedback.liked * 0, with_values(means, 2 - np.sign(means.data)))
+
+
+def _damped(histories: sparse.csr_array) -> sparse.csr_array:
+    """Histories over the root of their length, so that popularity counts for more in short ones."""
+    return scale_rows(histories, divide(1, np.sqrt(np.diff(histories.indptr))))
+
+
+def _inner_splits(
+    feedback: Feedback, hide_items: bool, rng: np.random.Generator
+) -> Iterator[tuple[Feedback, sparse.csr_array]]:
+    """Training feedback with weighted held-out likes, until there are enough users to learn from."""
+    queries = 0
+    for train, test, *_ in folds_by_user(feedback, _FOLDS, 2, int(rng.integers(2**31))):
+        if hide_items:  # a few items lose all their feedback, to show how new ones should rank
+            cold = rng.random(feedback.shape[1]) < 0.03
+            lost = cold[train.like_rows["item"]]
+            test = test + train.matrix(train.like_rows[lost])
+            test = with_values(test, np.where(cold[test.indices], 1 / _FOLDS, 1))
+            train = train.subset(~lost, ~cold[train.comment_rows["item"]])
+        asked = np.count_nonzero((np.diff(test.indptr) > 0) & (np.diff(train.liked.indptr) > 0))
+        if asked >= 5:
+            yield train, test
+        queries += asked
+        if queries >= min(_QUERIES, 6e6 / min(feedback.shape[1], 3000)):
+            return
+
+
+def _candidates(
+    rough: Array, history: sparse.csr_array, test: sparse.csr_array, drawn: Array
+) -> tuple[Array, Array, Array]:
+    """The held-out likes and their likeliest rivals, then a random sample standing for the rest."""
+    rough[cells(test)] = 1e9
+    rough[cells(history)] = -np.inf
+    hard = top_n(rough, _HARD)[0]
+    rows = np.arange(len(rough))[:, None]
+    rough[rows, np.where(hard >= 0, hard, hard[:, :1])] = -np.inf
+    rest = np.where(np.isfinite(rough[rows, drawn]), np.log(rough.shape[1] / _RANDOM), -50.0)
+    items = np.maximum(np.hstack([hard, drawn]), 0)
+    offsets = np.hstack([np.where(hard >= 0, 0, -50.0), rest])
+    chosen = values_at(test, rows.repeat(items.shape[1]), items.ravel()).reshape(items.shape)
+    chosen *= (offsets == 0) & (np.arange(items.shape[1]) < hard.shape[1])
+    # A user with many held-out likes counts for more, but not in proportion.
+    return items, chosen / np.sqrt(np.maximum(chosen.sum(axis=1, keepdims=True), 1)), offsets
+
+
+def _learn(examples: _Examples, prior: pd.Series) -> tuple[pd.Series, Array]:
+    """The score is bilinear in the signals' weights and the mapping, so they take turns."""
+    scores, own_traits, chosen, offsets = examples
+    n, mapping = scores.shape[2], _PRIOR_MAPPING
+    lowest = np.where(prior.index == "cold start", 0.1, -np.inf)
+
+    def blend(mapping: Array) -> Array:
+        signals = np.dstack([scores @ mapping.astype(np.float32), own_traits])
+        return fit_blend(signals, chosen, offsets, prior.to_numpy(), 30, lowest)
+
+    weights = blend(mapping)
+    if scores[..., 1:].any():
+        by_kind = weights[:n] @ scores
+        fixed = offsets + by_kind[..., 0] + own_traits @ weights[n:]
+        learned = fit_blend(by_kind[..., 1:], chosen, fixed, mapping[1:], 5, np.full(3, -np.inf))
+        mapping = np.append(1, learned)
+        weights = blend(mapping)
+    return pd.Series(weights, prior.index), mapping

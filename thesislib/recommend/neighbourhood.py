@@ -1,0 +1,209 @@
+"""The neighbourhood model that chapters 3 and 4 share (Eq. 3.4 to 3.9 and 4.1 to 4.5)."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from thesislib.arrays import Array, divide, product
+from thesislib.recommend.base import History, Reason, Recommender
+from thesislib.recommend.feedback import Feedback, cells, values_at
+from thesislib.recommend.ids import check_choice, check_count
+from thesislib.recommend.similarity import (
+    adaptive_shrinkage,
+    nearest_only,
+    neighbour_limit,
+    rating_similarity,
+    sum_over_nearest,
+)
+
+
+class Neighbourhood(Recommender):
+    """``score = b_ui + sum of d_ij * (r_uj - b_uj)`` over the history's k items nearest to i."""
+
+    k: int | None
+    bias: str
+    normalize = False
+    negatives = "unknown"
+    random_state: int
+
+    def _fit_neighbourhood(self, similarity: sparse.csr_array) -> None:
+        check_choice("bias", self.bias, ["popularity", "thesis", "none"])
+        check_choice("negatives", self.negatives, ["unknown", "all", "equal"])
+        if self.k is not None:
+            check_count(self.k, "k")
+        vars(self).pop("_by_source", None)
+        everything_rated = self.negatives == "all" and self.k is not None
+        self.similarity_ = nearest_only(similarity, self.k or 0) if everything_rated else similarity
+        counts = self.liked_.sum(axis=0)
+        # b_ui = item_bias_[i] + like_bias_ * (the user's number of likes)
+        if self.bias == "thesis":
+            self.item_bias_ = (counts - counts.mean()) / counts.max()
+            self.like_bias_ = 1 / counts.max()
+        else:
+            self.item_bias_ = counts / (len(self.user_ids_) + 1) * (self.bias == "popularity")
+            self.like_bias_ = 0.0
+
+    @cached_property
+    def _by_source(self) -> sparse.csr_array:
+        return self.similarity_.T.tocsr()
+
+    def _ratings(self, history: History) -> sparse.csr_array:
+        """Each user's r, with a stored cell for each item of the history."""
+        return history.liked
+
+    def _known(self, history: History) -> sparse.csr_array:
+        """The ratings, with the sampled negatives of EMAN as stored zeros."""
+        ratings = self._ratings(history)
+        if self.negatives != "equal":
+            return ratings
+        negatives = sample_unseen(ratings, np.diff(history.liked.indptr), self.random_state)
+        return overlay(ratings, negatives * 0)
+
+    def _sum(self, values: sparse.csr_array) -> Array:
+        if self.k is None or self.negatives == "all":
+            return product(values, self._by_source)
+        return sum_over_nearest(self.similarity_, values, self.k)
+
+    def _totals(self, known: sparse.csr_array) -> Array:
+        """The sum of the similarities in each neighbourhood."""
+        if self.negatives == "all":
+            return self._by_source.sum(axis=0)
+        return self._sum(with_values(known, np.ones(known.nnz)))
+
+    def _score(self, history: History) -> Array:
+        return self._predict(self._known(history), np.diff(history.liked.indptr))
+
+    def _predict(self, known: sparse.csr_array, n_likes: Array) -> Array:
+        user_bias = (self.like_bias_ * n_likes)[:, None]
+        if self.negatives == "all":
+            expected = self.item_bias_ @ self._by_source + user_bias * self._totals(known)
+            scores = self._sum(known) - expected
+        else:
+            users, items = cells(known)
+            residuals = known.data - self.item_bias_[items] - user_bias[users, 0]
+            scores = self._sum(with_values(known, residuals))
+        if self.normalize:
+            scores = divide(scores, self._totals(known))
+        scores += self.item_bias_
+        if self.like_bias_:
+            scores += user_bias
+        return scores
+
+    def _reasons(self, history: History, item: int) -> list[Reason]:
+        known = self._known(history)
+        row = slice(*self.similarity_.indptr[item : item + 2])
+        sources, weights = self.similarity_.indices[row], self.similarity_.data[row]
+        if self.negatives != "all":
+            nearest = np.flatnonzero(np.isin(sources, known.indices))[: self.k]
+            sources, weights = sources[nearest], weights[nearest]
+        user_bias = self.like_bias_ * history.liked.nnz
+        residuals = known.toarray()[0, sources] - self.item_bias_[sources] - user_bias
+        scale = weights.sum() if self.normalize else 1
+        reasons = [Reason("similar item", weights * residuals / scale, sources)]
+        if self.bias != "none":
+            alone = "popularity" if len(sources) else "popularity alone"
+            reasons.append(Reason(alone, self.item_bias_[item] + user_bias))
+        return reasons
+
+
+class ItemKNN(Neighbourhood):
+    """Item-based nearest neighbours on likes: the thesis's NN, normNN, CF(PC) and uCF(COS).
+
+    Only items with a positive similarity are neighbours, and no item is its own.
+
+    Parameters
+    ----------
+    k : int, optional
+        Use the k items *of the user's history* that are most similar to the candidate; by default
+        all of them.
+    similarity : {"cosine", "pearson"}
+    vectors : {"users", "corating"}
+        An item's vector is its column of likes, or its row of the co-rating matrix (Eq. 4.4).
+    shrinkage : float, optional
+        The lambda of Eq. 4.3. By default between 5 and 200, and the larger the more seldom two
+        items share several users; see ``shrinkage_``.
+    bias : {"popularity", "thesis", "none"}
+        ``"popularity"`` is the share of users who like the item, which is always below 1.
+        ``"thesis"`` is Eq. 4.2, which passes 1 for a user with more likes than the top item has,
+        and then reverses the ranking.
+    normalize : bool
+        Divide by the sum of the similarities (Eq. 4.1).
+    negatives : {"unknown", "all", "equal"}
+        AMAU, AMAN or EMAN (Section 4.4.3): none, all, or a sample of the missing likes join the
+        history with rating 0.
+    max_neighbours : int, optional
+        Similarities kept for each item. By default all are kept up to about 3,000 items, then
+        fewer as the catalogue grows, down to 100.
+    random_state : int
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> likes = pd.DataFrame({"user": list("aabbcc"), "item": list("xyxyzw")})
+    >>> ItemKNN().fit(Feedback(likes)).recommend_from(["x"], n=1)["item"].tolist()
+    ['y']
+    """
+
+    def __init__(
+        self,
+        k: int | None = None,
+        similarity: str = "cosine",
+        vectors: str = "users",
+        shrinkage: float | None = None,
+        bias: str = "popularity",
+        normalize: bool = False,
+        negatives: str = "unknown",
+        max_neighbours: int | None = None,
+        random_state: int = 0,
+    ) -> None:
+        self.k = k
+        self.similarity = similarity
+        self.vectors = vectors
+        self.shrinkage = shrinkage
+        self.bias = bias
+        self.normalize = normalize
+        self.negatives = negatives
+        self.max_neighbours = max_neighbours
+        self.random_state = random_state
+
+    def _fit(self, feedback: Feedback) -> None:
+        self._fit_on(feedback.liked)
+
+    def _fit_on(self, rated: sparse.csr_array, keep_own: bool = False) -> None:
+        check_choice("similarity", self.similarity, ["cosine", "pearson"])
+        check_choice("vectors", self.vectors, ["users", "corating"])
+        self.shrinkage_ = adaptive_shrinkage(rated) if self.shrinkage is None else self.shrinkage
+        if not self.shrinkage_ >= 0:
+            raise ValueError(f"shrinkage must be 0 or more; got {self.shrinkage}.")
+        limit = neighbour_limit(self.max_neighbours, rated.shape[1])
+        self._fit_neighbourhood(
+            rating_similarity(rated, self.similarity, self.vectors, self.shrinkage_, limit, keep_own)
+        )
+
+
+def with_values(pattern: sparse.csr_array, values: Array) -> sparse.csr_array:
+    """The same stored cells with other values."""
+    return sparse.csr_array((values, pattern.indices, pattern.indptr), shape=pattern.shape)
+
+
+def overlay(top: sparse.csr_array, below: sparse.csr_array) -> sparse.csr_array:
+    """The sum of two matrices, keeping every stored cell of either, zeros included."""
+    union = with_values(top, np.ones(top.nnz)) + with_values(below, np.ones(below.nnz))
+    return with_values(union, values_at(top, *cells(union)) + values_at(below, *cells(union)))
+
+
+def sample_unseen(seen: sparse.csr_array, counts: Array, seed: int) -> sparse.csr_array:
+    """For each row, ones at ``counts`` random cells that it does not store.
+
+    A row's sample depends on the seed and on that row alone, not on the rows around it.
+    """
+    n, samples = seen.shape[1], []
+    for row, count in enumerate(counts):
+        own = seen.indices[seen.indptr[row] : seen.indptr[row + 1]]
+        rng = np.random.default_rng([seed, len(own), int(own.sum())])
+        drawn = np.sort(rng.choice(n - len(own), min(count, n - len(own)), replace=False))
+        samples.append(drawn + np.searchsorted(own - np.arange(len(own)), drawn, side="right"))
+    columns = np.concatenate([np.zeros(0, np.int32), *samples]).astype(np.int32)
+    starts = np.cumsum([0, *map(len, samples)], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(columns)), columns, starts), shape=seen.shape)

@@ -1,0 +1,131 @@
+"""The evidence that :class:`Hybrid` weighs: item-to-item operators, and traits of each item."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from thesislib.arrays import Array, Matrix, divide, product, scale_rows
+from thesislib.recommend.cold_start import ContentKernel, cold_weights
+from thesislib.recommend.content import joined
+from thesislib.recommend.ease import ease_weights, gram, most_used, widen
+from thesislib.recommend.feedback import Feedback
+from thesislib.recommend.similarity import adaptive_shrinkage, rating_similarity
+from thesislib.text.encoders import Encoder
+from thesislib.text.spaces import Embeddings
+from thesislib.text.tfidf import TfIdf
+
+# Dense algebra is cubic, so it is kept for the most used items. Sparse operators cover them all.
+REGRESSED_ITEMS, RICH_ITEMS = 12_000, 4_000
+
+
+class Operator(NamedTuple):
+    """Weights from each of some items in a history to each of the same items as a candidate."""
+
+    items: Array
+    weights: Matrix
+
+    def apply(self, histories: sparse.csr_array) -> Array:
+        """Every item's score for each history."""
+        width = histories.shape[1]
+        own = histories if len(self.items) == width else histories[:, self.items]
+        return widen(product(own, self.weights), self.items, width)
+
+    def picked(self, histories: sparse.csr_array, picks: Array) -> Array:
+        """The scores of the items that each row of ``picks`` lists."""
+        return np.take_along_axis(self.apply(histories), picks, 1)
+
+
+def operators(
+    feedback: Feedback, kernel: ContentKernel | None, encoder: Encoder
+) -> Iterator[tuple[str, Operator]]:
+    """Each operator that the feedback allows, scaled so that a typical item's row has spread 1."""
+    rated = (feedback.liked + feedback.commented).sign()
+    counts, everything = rated.sum(axis=0), np.arange(feedback.shape[1])
+    for name, items, weights in _dense_operators(feedback, rated, encoder):
+        np.fill_diagonal(weights, 0)
+        weights[:, counts[items] == 0] = 0  # new items have an operator of their own
+        squares = np.einsum("ij,ij->i", weights, weights) / len(items) - weights.mean(axis=1) ** 2
+        weights *= np.float32(_scale(squares, counts[items]))
+        yield name, Operator(items, weights)
+    nearest = rating_similarity(rated, "cosine", "users", adaptive_shrinkage(rated), 100)
+    sparse_ones = {"neighbours": nearest.T.tocsr()}
+    if kernel is not None:
+        sparse_ones["cold start"] = cold_weights(rated, kernel, np.flatnonzero(counts == 0))
+    for name, weights in sparse_ones.items():
+        reached = max(np.count_nonzero(weights.sum(axis=0)), 1)
+        yield name, Operator(everything, weights * _scale((weights**2).sum(axis=1) / reached, counts))
+
+
+def _scale(squares: Array, counts: Array) -> float:
+    return float(divide(1, np.sqrt(np.maximum(squares, 0) @ counts / max(counts.sum(), 1))))
+
+
+def _dense_operators(
+    feedback: Feedback, rated: sparse.csr_array, encoder: Encoder
+) -> Iterator[tuple[str, Array, Array]]:
+    head = most_used(rated, REGRESSED_ITEMS)
+    typical = rated[:, head].nnz / len(head)
+    for name, penalty in (("sharp", 20 + typical), ("smooth", 200 + 10 * typical)):
+        yield f"{name} regression", head, ease_weights(gram(rated[:, head]), penalty)
+
+    head = most_used(rated, RICH_ITEMS)
+    own = rated[:, head]
+    damping = (own.sum(axis=0) + 1).astype(np.float32) ** -0.5
+    walk = gram(scale_rows(own, divide(1, np.sqrt(own.sum(axis=1))))) * damping * damping[:, None]
+    two_steps = walk.T @ walk
+    yield "four steps", head, two_steps.T @ two_steps
+    yield "two steps", head, two_steps.copy()
+    yield "one step", head, walk.copy()
+
+    if not (feedback.fields.shape[1] or len(feedback.comment_rows)):
+        return
+    texts = _item_texts(feedback, head)
+    vectors = TfIdf().fit_transform(texts)
+    terms = gram(vectors.T.tocsr())
+    vectors = Embeddings(encoder).fit_transform(texts)
+    meaning = vectors @ vectors.T
+    np.fill_diagonal(walk, 0)
+    yield "one step, similar terms", head, walk * terms
+    yield "two steps, similar terms", head, two_steps * terms
+    yield "two steps, similar meaning", head, two_steps * meaning
+    mean = 0.7 * terms + 0.3 * meaning
+    regression = ease_weights(mean + 3 * mean * mean, 5)
+    through = walk @ regression
+    yield "taste, then content", head, through.copy()
+    yield "content, taste, content", head, regression.T @ through
+    yield "content regression", head, regression
+    yield "term regression", head, ease_weights(terms.copy(), 3)
+    yield "close terms", head, terms * terms * terms
+    yield "close meaning", head, meaning * meaning * np.maximum(meaning, 0)
+    yield "terms", head, terms
+    yield "meaning", head, meaning
+
+
+def _item_texts(feedback: Feedback, items: Array) -> list[str]:
+    """Each item's fields, followed by up to 40 of the comments on it."""
+    said = feedback.comment_rows
+    said = said[said["item"].isin(items)].groupby("item").head(40)
+    comments = said.groupby("item")["text"].agg(" ".join).reindex(items, fill_value="")
+    table = feedback.fields.iloc[items].set_axis(items)
+    return [text[:50_000] for text in joined(pd.concat([table, comments], axis=1, ignore_index=True))]
+
+
+def traits(feedback: Feedback, polarity: Array) -> pd.DataFrame:
+    """What is known of each item, whoever asks."""
+    likes = feedback.liked.sum(axis=0)
+    attention = (feedback.liked + feedback.commented).sign().sum(axis=0)
+    on = feedback.comment_rows["item"].to_numpy()
+    tone = np.bincount(on, np.tanh(2 * polarity), len(likes)) / (np.bincount(on, minlength=len(likes)) + 3)
+    return pd.DataFrame(
+        {
+            "log likes": np.log1p(likes),
+            "root likes": np.sqrt(likes / likes.mean()),
+            "log attention": np.log1p(attention),
+            "share who like it": (likes + 2) / (attention + 3),
+            "tone of comments": tone,
+            "new item": 3.0 * (attention == 0),
+        }
+    )

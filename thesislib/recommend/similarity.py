@@ -1,0 +1,125 @@
+"""Item similarities from who liked what (Eq. 3.5, 3.7, 4.3, 4.4).
+
+A similarity matrix is sparse: row i holds item i's positive neighbours, nearest first.
+"""
+
+import numba
+import numpy as np
+from scipy import sparse
+
+from thesislib.arrays import Array, Matrix, dense, divide, keep_top, map_blocks, product
+from thesislib.recommend.feedback import cells
+
+
+def neighbour_limit(max_neighbours: int | None, n_items: int) -> int:
+    """How many neighbours an item keeps: all in a small catalogue, and never under 100."""
+    return max_neighbours or max(100, 10_000_000 // n_items)
+
+
+def adaptive_shrinkage(rated: sparse.csr_array) -> float:
+    """A lambda that is large when two items seldom share more than one user.
+
+    Such overlaps are mostly chance, and should then give way to popularity.
+    """
+    sample = np.arange(0, rated.shape[1], max(1, rated.shape[1] // 300))
+    common = sparse.csr_array(rated[:, sample].T) @ rated
+    rows, columns = cells(common)
+    counts = common.data[sample[rows] != columns]
+    repeats = (counts * (counts - 1)).sum() / max(counts.sum(), 1)
+    return float(np.clip(7 / max(repeats, 1e-9), 5, 200))
+
+
+def rating_similarity(
+    rated: sparse.csr_array, measure: str, vectors: str, shrinkage: float, limit: int,
+    keep_own: bool = False,
+) -> sparse.csr_array:
+    """The thesis's d: cosine or correlation, shrunk for pairs with few users in common.
+
+    An item's vector is its column of ``rated``, or its row of the co-rating matrix.
+    """
+    by_item = rated.T.tocsr()
+    n = by_item.shape[0]
+    points: Matrix = by_item if vectors == "users" else by_item @ rated
+    length = points.shape[1]
+    means = points.sum(axis=1) / length * (measure == "pearson")
+    scales = divide(1, np.sqrt(np.maximum((points * points).sum(axis=1) - length * means**2, 0)))
+    if vectors == "corating" and points.nnz > n * n / 20:
+        points = points.toarray()
+
+    def block(rows: slice) -> sparse.csr_array:
+        common = product(by_item[rows], rated)
+        dots = common if vectors == "users" else dense(points[rows] @ points)
+        _shrunk(dots, common, rows.start, means * np.sqrt(length), scales, float(shrinkage))
+        if not keep_own:
+            np.fill_diagonal(dots[:, rows], 0)
+        return keep_top(dots, limit)
+
+    return sparse.vstack(map_blocks(block, n, n, 32), format="csr")
+
+
+@numba.njit(cache=True, nogil=True)
+def _shrunk(
+    dots: Array, common: Array, first: int, centres: Array, scales: Array, shrinkage: float
+) -> None:
+    """Turn a block of dot products into similarities, in place."""
+    for row in range(len(dots)):
+        i = first + row
+        for j in range(dots.shape[1]):
+            shared = common[row, j]
+            if shared > 0:
+                similarity = (dots[row, j] - centres[i] * centres[j]) * (scales[i] * scales[j])
+                # Rounded, so that equal similarities tie whatever the order of the arithmetic.
+                dots[row, j] = np.rint(similarity * shared / (shared + shrinkage) * 1e14) / 1e14
+            else:
+                dots[row, j] = 0
+
+
+def content_similarity(vectors: Matrix, limit: int) -> sparse.csr_array:
+    """The cosines between rows of length 1, without an item's own."""
+    across = vectors.T.tocsr() if sparse.issparse(vectors) else vectors.T
+
+    def block(rows: slice) -> sparse.csr_array:
+        cosines = product(vectors[rows], across)
+        np.fill_diagonal(cosines[:, rows], 0)
+        return keep_top(cosines, limit)
+
+    n = vectors.shape[0]
+    return sparse.vstack(map_blocks(block, n, n, 128), format="csr")
+
+
+def nearest_only(similarity: sparse.csr_array, k: int) -> sparse.csr_array:
+    """Each item's first ``k`` neighbours."""
+    rows, columns = cells(similarity)
+    kept = np.arange(similarity.nnz) - similarity.indptr[rows] < k
+    starts = np.concatenate([[0], np.minimum(np.diff(similarity.indptr), k).cumsum()])
+    return sparse.csr_array((similarity.data[kept], columns[kept], starts), shape=similarity.shape)
+
+
+def sum_over_nearest(similarity: sparse.csr_array, values: sparse.csr_array, k: int) -> Array:
+    """For each user and item i, the sum of ``d_ij * value_uj`` over the neighbourhood D^k(u;i).
+
+    That is the k items most similar to i among those stored in the user's row, zeros included.
+    """
+    by_item = values.tocsc()
+    neighbours = similarity.indptr, similarity.indices, similarity.data
+    sums = _sum_over_nearest(*neighbours, by_item.indptr, by_item.indices, by_item.data, values.shape[0], k)
+    return np.ascontiguousarray(sums.T)
+
+
+@numba.njit(cache=True, nogil=True)
+def _sum_over_nearest(
+    starts: Array, neighbours: Array, weights: Array, ptr: Array, users: Array, values: Array,
+    n_users: int, k: int,
+) -> Array:  # fmt: skip
+    # Neighbours come nearest first, so a user's first k are the ones wanted and nothing is sorted.
+    sums, taken = np.zeros((len(starts) - 1, n_users)), np.empty(n_users, np.int32)
+    for item in range(len(sums)):
+        total = sums[item]
+        taken[:] = 0
+        for at in range(starts[item], starts[item + 1]):
+            neighbour, weight = neighbours[at], weights[at]
+            for cell in range(np.uint64(ptr[neighbour]), np.uint64(ptr[neighbour + 1])):
+                user = np.uint32(users[cell])
+                total[user] += weight * values[cell] * (taken[user] < k)
+                taken[user] += 1
+    return sums

@@ -1,0 +1,131 @@
+"""Splits into training feedback and held-out likes, which leave no trace of those likes behind."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from thesislib.arrays import Array
+from thesislib.recommend.feedback import Feedback, values_at
+
+
+class Split(NamedTuple):
+    """Training feedback, the users-by-items matrix of held-out likes, and the items to rank.
+
+    ``candidates`` is a mask over items, or None for all. ``keep_commented`` lets a user's commented
+    items be ranked too, which only the leaking protocol needs.
+    """
+
+    train: Feedback
+    test: sparse.csr_array
+    candidates: Array | None = None
+    keep_commented: bool = False
+
+
+def split_by_user(
+    feedback: Feedback,
+    test_share: float = 0.2,
+    min_likes: int = 5,
+    min_comments: int = 0,
+    leak_comments: bool = False,
+    random_state: int = 0,
+) -> Split:
+    """Hold out a share of the likes of each user who has enough (Section 4.5).
+
+    Parameters
+    ----------
+    min_likes, min_comments : int
+        Other users are trained on and not tested. The thesis's sparse test set has 12 and 1, and
+        its dense ones 12 and 2 to 39.
+    leak_comments : bool
+        A user's comment on a held-out like gives the answer away, so it is removed. True keeps
+        such comments and ranks commented items, to measure that leak.
+
+    Examples
+    --------
+    >>> likes = pd.DataFrame({"user": "ann", "item": range(10)})
+    >>> split_by_user(Feedback(likes, likes.assign(text="Wow"))).train
+    Feedback(1 users, 10 items, 8 likes, 8 comments)
+    """
+    _check_share(test_share)
+    place, count = _shuffled_places(feedback, random_state)
+    held = place < np.clip(np.round(test_share * count), 1, count - 1)
+    held &= _tested(feedback, min_likes, min_comments)
+    return _hold_out(feedback, held, leak_comments)
+
+
+def folds_by_user(
+    feedback: Feedback, n_folds: int = 5, min_likes: int = 5, random_state: int = 0
+) -> Iterator[Split]:
+    """Cross-validation: each like of a tested user is held out in exactly one fold."""
+    place, _ = _shuffled_places(feedback, random_state)
+    fold = (place + feedback.like_rows["user"].to_numpy()) % n_folds
+    for number in range(n_folds):
+        yield _hold_out(feedback, (fold == number) & _tested(feedback, min_likes, 0))
+
+
+def split_by_item(feedback: Feedback, test_share: float = 0.2, random_state: int = 0) -> Split:
+    """A true cold start: some items lose all their likes and comments, and only they are ranked."""
+    _check_share(test_share)
+    n = feedback.shape[1]
+    cold = np.random.default_rng(random_state).permutation(n) < max(1, round(test_share * n))
+    held = cold[feedback.like_rows["item"]]
+    train = feedback.subset(~held, ~cold[feedback.comment_rows["item"]])
+    return Split(train, feedback.matrix(feedback.like_rows[held]), cold)
+
+
+def split_by_date(feedback: Feedback, cutoff: Any = None, test_share: float = 0.2) -> Split:
+    """Train on what happened before ``cutoff``, and test on the likes from then on.
+
+    By default the cutoff leaves the latest ``test_share`` of the likes.
+    """
+    _check_share(test_share)
+    liked_on = _dates(feedback.like_rows, "likes")
+    if cutoff is None:
+        cutoff = liked_on.sort_values().iloc[int((1 - test_share) * len(liked_on))]
+    elif not pd.api.types.is_numeric_dtype(liked_on):
+        cutoff = pd.to_datetime(cutoff, utc=True)
+    earlier = feedback
+    if len(feedback.comment_rows):
+        before = _dates(feedback.comment_rows, "comments") < cutoff
+        earlier = feedback.subset(comments=before.to_numpy())
+    return _hold_out(earlier, (liked_on >= cutoff).to_numpy())
+
+
+def _dates(rows: pd.DataFrame, name: str) -> pd.Series:
+    if "date" not in rows or rows["date"].hasnans:
+        raise ValueError(f"A split by date needs a `date` on every row of the {name}.")
+    if pd.api.types.is_numeric_dtype(rows["date"]):
+        return rows["date"]
+    try:
+        return pd.to_datetime(rows["date"], format="ISO8601", utc=True)
+    except ValueError as error:
+        raise ValueError(f"The {name}' dates must be datetimes, numbers or YYYY-MM-DD.") from error
+
+
+def _check_share(share: float) -> None:
+    if not 0 < share < 1:
+        raise ValueError(f"test_share must be between 0 and 1; got {share}.")
+
+
+def _shuffled_places(feedback: Feedback, seed: int) -> tuple[Array, Array]:
+    """For each like, a random place among its user's likes, and how many those are."""
+    users, starts = feedback.like_rows["user"].to_numpy(), feedback.liked.indptr
+    place = np.empty(len(users), np.int64)
+    order = np.argsort(users + np.random.default_rng(seed).random(len(users)))
+    place[order] = np.arange(len(users)) - starts[users]
+    return place, np.diff(starts)[users]
+
+
+def _tested(feedback: Feedback, min_likes: int, min_comments: int) -> Array:
+    comments = np.bincount(feedback.comment_rows["user"], minlength=feedback.shape[0])
+    enough = (np.diff(feedback.liked.indptr) >= min_likes) & (comments >= min_comments)
+    return enough[feedback.like_rows["user"]]
+
+
+def _hold_out(feedback: Feedback, held: Array, leak_comments: bool = False) -> Split:
+    test, said = feedback.matrix(feedback.like_rows[held]), feedback.comment_rows
+    kept = None if leak_comments else values_at(test, said["user"], said["item"]) == 0
+    return Split(feedback.subset(~held, kept), test, keep_commented=leak_comments)

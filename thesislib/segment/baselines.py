@@ -1,0 +1,84 @@
+"""The thesis's unsupervised segmenter, and its LDA baseline (Sections 6.2 and 6.4.3)."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from sklearn.base import clone
+
+from thesislib.arrays import Array, divide
+from thesislib.mir import APWeights, Bags
+from thesislib.segment.base import Segmenter
+from thesislib.segment.labels import number_labels
+from thesislib.text.sentences import Documents
+from thesislib.text.spaces import LDA
+from thesislib.text.tfidf import TfIdf
+
+
+class SaliencySegmenter(Segmenter):
+    """Each sentence goes to the aspect whose rating model weighs it most (Eq. 6.1).
+
+    It needs no sentence labels, and has no label for a sentence that is about nothing.
+
+    Parameters
+    ----------
+    model : APWeights or AttentionMIR, optional
+    diverse : bool
+        Give every aspect a sentence (Eq. 6.3).
+    """
+
+    def __init__(self, model: Any = None, diverse: bool = False) -> None:
+        self.model = model
+        self.diverse = diverse
+
+    def fit(self, reviews: Iterable[Any], ratings: pd.DataFrame) -> Self:
+        """Learn from a column of ratings for each aspect."""
+        documents = Documents.of(reviews)
+        self.terms_ = TfIdf(weighting="binary", min_df=2)
+        bags = Bags(self.terms_.fit_transform(documents.sentences), documents.offsets)
+        self.model_ = clone(self.model or APWeights()).fit(bags, pd.DataFrame(ratings))
+        self.classes_, self.diverse_ = pd.DataFrame(ratings).columns.to_numpy(object), self.diverse
+        return self
+
+    def _scores(self, documents: Documents) -> Array:
+        bags = Bags(self.terms_.transform(documents.sentences), documents.offsets)
+        return np.vstack(self.model_.instance_weights(bags))
+
+
+class TopicSegmenter(Segmenter):
+    """LDA on the sentences, with its topics aligned to aspects by the labelled ones.
+
+    Parameters
+    ----------
+    n_topics : int, optional
+        By default as many as there are labels, matched one to one. Otherwise each topic goes to the
+        label that it most often occurs with.
+    random_state : int
+    """
+
+    def __init__(self, n_topics: int | None = None, random_state: int = 0) -> None:
+        self.n_topics = n_topics
+        self.random_state = random_state
+
+    def fit(self, reviews: Iterable[Any], labels: Any) -> Self:
+        """Learn topics from all the reviews; those whose labels are None take no part in aligning."""
+        documents = Documents.of(reviews)
+        self.classes_, truth = number_labels(labels, np.diff(documents.offsets))
+        k = len(self.classes_)
+        self.topics_ = LDA(self.n_topics or k, passes=5, random_state=self.random_state)
+        self.topics_.fit(documents.sentences)
+        shares = self._shares([documents.sentences[at] for at in np.flatnonzero(truth >= 0)])
+        together = shares.T @ np.eye(k)[truth[truth >= 0]]
+        aspects = together.argmax(axis=1) if self.n_topics else linear_sum_assignment(together, True)[1]
+        self.alignment_, self.prior_ = np.eye(k)[aspects], np.bincount(truth[truth >= 0]) / len(shares)
+        return self
+
+    def _shares(self, sentences: list[str]) -> Array:
+        vectors = self.topics_.transform(sentences)
+        return divide(vectors, vectors.sum(axis=1, keepdims=True))
+
+    def _scores(self, documents: Documents) -> Array:
+        scores = self._shares(documents.sentences) @ self.alignment_
+        return np.where(scores.any(axis=1, keepdims=True), scores, self.prior_)

@@ -1,0 +1,121 @@
+"""What many reviews say of each aspect of each item."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from thesislib.arrays import Array
+from thesislib.mir import AspectRater
+from thesislib.mir.bags import as_targets
+from thesislib.segment.base import Segmenter, is_aspect
+from thesislib.text.rules import polarity
+from thesislib.text.sentences import Documents
+from thesislib.text.tokens import normalize
+
+_COLUMNS = [
+    "aspect", "reviews", "mentions", "basis", "reviewers_mean", "score", "low", "high", "gap",
+    "praise", "complaint",
+]  # fmt: skip
+
+
+def summarize_items(
+    table: pd.DataFrame,
+    by: str | Sequence[str],
+    segmenter: Segmenter,
+    rater: AspectRater | None = None,
+    text: str = "text",
+) -> pd.DataFrame:
+    """A row for each item and aspect, from a table with a row for each review.
+
+    Parameters
+    ----------
+    by : column or list of columns
+        What makes an item, such as ``"hotel"`` or ``["airline", "airport"]``.
+    segmenter, rater
+        Fitted models. The rater's aspects are matched to the segmenter's labels by name.
+    text : str
+        The column of reviews.
+
+    Returns
+    -------
+    DataFrame
+        The ``by`` columns, ``aspect``, the number of ``reviews``, and how many of them hold
+        ``mentions`` of the aspect. ``reviewers_mean``, if the table has a column of that name.
+        ``score`` is the mean over the mentioning reviews, and ``basis`` says of what: the
+        "predicted rating", the "polarity" of the sentences (-1 to 1) for an aspect that the rater
+        lacks, or "not discussed". ``low`` and ``high`` bound a 95% interval for that mean, from the
+        spread among reviews and the rater's own error. ``gap`` is the score less the mean score of
+        the other items. ``praise`` and ``complaint`` quote the most telling sentences; no sentence
+        is quoted twice for an item.
+    """
+    keys = [by] if isinstance(by, str) else list(by)
+    for column in (*keys, text):
+        if column not in table:
+            raise ValueError(f"The table has no column {column!r}; it has {list(table)}.")
+    if clash := set(keys) & set(_COLUMNS):
+        raise ValueError(f"Rename the column {clash.pop()!r}: the summary has one of that name.")
+    if table.empty:
+        raise ValueError("The table has no reviews.")
+    documents = Documents.of(table[text], segmenter.language)
+    groups = table.groupby(keys, dropna=False, observed=True)
+    item, items = groups.ngroup().to_numpy(), groups.size().rename("reviews").reset_index()
+    sentences = segmenter.segment(documents)
+    sentences = sentences.assign(item=item[sentences["review"]], tone=np.tanh(2 * polarity(documents.sentences)))
+    rated = [] if rater is None else rater.aspects_.tolist()
+    if rater is not None:
+        bags = rater.bags(documents)
+        predicted = rater.model_.predict(bags)
+        alone = np.vstack(rater.model_.instance_ratings(bags))
+    summaries, quoted = [], set[tuple[int, str]]()
+    for aspect in dict.fromkeys([*segmenter.classes_[is_aspect(segmenter.classes_)], *rated]):
+        # An aspect that only the rater knows, such as "overall", is what every sentence is about.
+        about = sentences["aspect"].eq(aspect) | (aspect not in segmenter.classes_.tolist())
+        own, error, bounds = sentences[about], 0.0, (-1.0, 1.0)
+        values = own.groupby("review")["tone"].mean()
+        if rater is not None and aspect in rated:
+            at = rated.index(aspect)
+            values[:], bounds = predicted[values.index, at], rater.model_.range_[:, at]
+            error = np.mean(rater.errors_[at] ** 2) if len(rater.errors_[at]) else np.inf
+            learned = 2 * (alone[about, at] - rater.model_.base_[at]) / max(np.ptp(bounds), 1e-9)
+            # The lexicon may veto a quote, since a mild word can be rare enough to mislead the rater.
+            own = own.assign(tone=np.where(learned * own["tone"] < 0, 0, learned + own["tone"]))
+        summary = items.join(_scores(values, item[values.index], error, bounds))
+        summary = summary.assign(aspect=aspect, mentions=summary["mentions"].fillna(0).astype(int))
+        summary["basis"] = np.where(summary["mentions"], "predicted rating" if aspect in rated else "polarity", "not discussed")
+        given = aspect in table and aspect not in keys and table[aspect].notna().any()
+        stars = as_targets(table[[aspect]], len(table))[:, 0] if given else np.full(len(table), np.nan)
+        summary["reviewers_mean"] = pd.Series(stars).groupby(item).mean()
+        for name, sign in (("praise", 1), ("complaint", -1)):
+            summary[name] = _quotes(own, sign, quoted, len(items))
+        summaries.append(summary)
+    if not summaries:
+        raise ValueError("The segmenter's labels name no aspect.")
+    return pd.concat(summaries).sort_index(kind="stable", ignore_index=True)[[*keys, *_COLUMNS]]
+
+
+def _scores(values: pd.Series, item: Array, error: float, bounds: Any) -> pd.DataFrame:
+    table = values.groupby(item).agg(mentions="size", score="mean", variance="var").fillna(0)
+    n, overall = table["mentions"], values.var() if len(values) > 1 else np.inf
+    # An item with few reviews borrows its spread from all items, at the weight of two reviews.
+    variance = (table.pop("variance") * (n - 1) + 2 * overall) / (n + 1)
+    margin = special.stdtrit(n + 1, 0.975) * np.sqrt((variance + error) / n)
+    table["low"], table["high"] = ((table["score"] + sign * margin).clip(*bounds) for sign in (-1, 1))
+    others = (table["score"].sum() - table["score"]) / (len(table) - 1 or np.nan)
+    return table.assign(gap=table["score"] - others)
+
+
+def _quotes(sentences: pd.DataFrame, sign: int, quoted: set[tuple[int, str]], n_items: int) -> list[str]:
+    """For each item, the most telling sentence of one sign that it has not yet quoted."""
+    # "Great!" is strong and says nothing, so very short sentences count for less.
+    telling = sign * sentences["tone"] * sentences["probability"] * np.minimum(sentences["end"] - sentences["start"], 50)
+    ranked = sentences.assign(telling=telling)[sign * sentences["tone"] > 0.15]
+    ranked = ranked.sort_values(["telling", "sentence"], ascending=False)
+    quotes = [""] * n_items
+    for item, sentence in zip(ranked["item"], ranked["sentence"], strict=True):
+        if not quotes[item] and (key := (item, " ".join(normalize(sentence).split()))) not in quoted:
+            quotes[item] = sentence
+            quoted.add(key)
+    return quotes

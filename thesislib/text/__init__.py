@@ -1,0 +1,30 @@
+"""Sentences, tokens, vector spaces, encoders, polarity and passages."""
+
+from thesislib.text.encoders import encode
+from thesislib.text.lexicon import default_lexicon, read_mpqa
+from thesislib.text.passages import diverse_keywords, passage_spans
+from thesislib.text.rules import RulePolarity, polarity
+from thesislib.text.sentences import sentence_spans, split_sentences
+from thesislib.text.spaces import ESA, LDA, LSI, Embeddings, RandomProjection
+from thesislib.text.tfidf import TfIdf, VectorSpace
+from thesislib.text.tokens import tokenize
+
+__all__ = [
+    "ESA",
+    "LDA",
+    "LSI",
+    "Embeddings",
+    "RandomProjection",
+    "RulePolarity",
+    "TfIdf",
+    "VectorSpace",
+    "default_lexicon",
+    "diverse_keywords",
+    "encode",
+    "passage_spans",
+    "polarity",
+    "read_mpqa",
+    "sentence_spans",
+    "split_sentences",
+    "tokenize",
+]

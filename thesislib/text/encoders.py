@@ -1,0 +1,104 @@
+"""Pretrained encoders: functions from texts to one vector a text."""
+
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache
+from importlib.metadata import distribution
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+from safetensors.numpy import load_file
+from scipy import sparse
+from tokenizers import Tokenizer
+
+from thesislib.arrays import Array, dense, offsets_of, unit_rows
+from thesislib.text.tokens import REMEMBERED_WORDS, Tokens, as_texts, normalize
+
+Encoder: TypeAlias = str | Callable[[list[str]], Any]
+
+_MINILM = "Xenova/all-MiniLM-L6-v2"
+
+
+def encode(texts: Iterable[Any], encoder: Encoder = "static") -> Array:
+    """Vectors of length 1, a row for each text; an empty text gets zeros.
+
+    Parameters
+    ----------
+    encoder : "static", "minilm" or callable
+        ``"static"`` averages WordLlama's 256-dimensional token vectors, which come with the
+        package. ``"minilm"`` is the contextual all-MiniLM-L6-v2: it needs the ``encoder`` extra,
+        downloads 90 MB on first use, and reads a text's first 256 tokens. A callable takes a list
+        of strings and returns a matrix.
+
+    Examples
+    --------
+    >>> car, automobile, soup = encode(["car", "automobile", "soup"])
+    >>> bool(car @ automobile > car @ soup)
+    True
+    """
+    checked = as_texts(texts)
+    built_in = {"static": _static, "minilm": _minilm}
+    if not callable(encoder) and encoder not in built_in:
+        raise ValueError(f"encoder is 'static', 'minilm' or a callable, not {encoder!r}.")
+    function = encoder if callable(encoder) else built_in[encoder]
+    vectors = dense(function(checked)).astype(np.float32)
+    if vectors.ndim != 2 or len(vectors) != len(checked) or not np.isfinite(vectors).all():
+        raise ValueError(
+            f"The encoder must return one row of finite numbers for each of the {len(checked)} "
+            f"texts; its result has shape {vectors.shape}."
+        )
+    vectors[[not text.strip() for text in checked]] = 0
+    return unit_rows(vectors)
+
+
+@cache
+def _static_model() -> tuple[Tokenizer, Array]:
+    # WordLlama's own loader looks for these files online, so they are read directly.
+    locate = distribution("wordllama").locate_file
+    pieces = locate("wordllama/tokenizers/l2_supercat_tokenizer_config.json")
+    weights = load_file(str(locate("wordllama/weights/l2_supercat_256.safetensors")))
+    return Tokenizer.from_file(str(pieces)), weights["embedding.weight"].astype(np.float32)
+
+
+@lru_cache(REMEMBERED_WORDS)
+def _pieces(word: str) -> list[int]:
+    spelling = normalize(word).encode(errors="replace").decode()
+    return _static_model()[0].encode(spelling, add_special_tokens=False).ids
+
+
+def _static(texts: list[str]) -> Array:
+    table, words = _static_model()[1], Tokens.split(texts)
+    pieces = list(map(_pieces, words.vocabulary))
+    ids = np.fromiter(chain.from_iterable(pieces), np.int32)
+    spelling = sparse.csr_array(
+        (np.ones(len(ids), np.float32), ids, offsets_of(map(len, pieces))),
+        shape=(len(pieces), len(table)),
+    )
+    return words.counts() @ spelling @ table
+
+
+@cache
+def _minilm_model() -> tuple[Tokenizer, Any]:
+    try:
+        import onnxruntime
+        from huggingface_hub import hf_hub_download
+    except ImportError as error:
+        raise ImportError("encoder='minilm' needs the extra: pip install '.[encoder]'") from error
+    tokenizer = Tokenizer.from_file(hf_hub_download(_MINILM, "tokenizer.json"))
+    tokenizer.enable_truncation(256)
+    tokenizer.enable_padding()
+    return tokenizer, onnxruntime.InferenceSession(hf_hub_download(_MINILM, "onnx/model.onnx"))
+
+
+def _minilm(texts: list[str]) -> Array:
+    tokenizer, session = _minilm_model()
+    vectors = np.zeros((len(texts), 384), np.float32)
+    by_length = np.argsort([len(text) for text in texts])  # batches of like length pad least
+    for start in range(0, len(texts), 32):
+        rows = by_length[start : start + 32]
+        batch = tokenizer.encode_batch([normalize(texts[row]) for row in rows])
+        ids = np.array([each.ids for each in batch], np.int64)
+        mask = np.array([each.attention_mask for each in batch], np.int64)
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        vectors[rows] = (session.run(None, feed)[0] * mask[..., None]).sum(axis=1)
+    return vectors

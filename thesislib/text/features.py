@@ -1,0 +1,88 @@
+"""What the models of chapters 5 and 6 see of a sentence."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator
+
+from thesislib.arrays import Array, scale_rows
+from thesislib.text.encoders import Encoder
+from thesislib.text.rules import Classifier, polarity
+from thesislib.text.sentences import Documents
+from thesislib.text.spaces import Embeddings
+from thesislib.text.stacked import Stacked
+from thesislib.text.tfidf import TfIdf
+
+STEMMERS = {
+    "ar": "arabic", "da": "danish", "de": "german", "el": "greek", "en": "english", "es": "spanish",
+    "fi": "finnish", "fr": "french", "it": "italian", "nl": "dutch", "pt": "portuguese",
+    "ru": "russian", "sv": "swedish", "tr": "turkish",
+}  # fmt: skip
+
+
+class SentenceFeatures(BaseEstimator):
+    """TF-IDF of stems and their pairs, embeddings, polarity, punctuation, length and position.
+
+    Parameters
+    ----------
+    language : str
+        A two-letter code. It picks the stemmer, if there is one.
+    encoder : "static", "minilm", callable or None
+        The static embeddings are used beside any other encoder, and None leaves out both.
+    classifier : callable, optional
+        For polarity. The default knows English only, and is not used on other languages.
+    crossed : bool
+        Add the words and embeddings times the polarity, so that a linear model can tell praise of
+        the food from praise of the staff.
+    """
+
+    def __init__(
+        self,
+        language: str = "en",
+        encoder: Encoder | None = "static",
+        classifier: Classifier | None = None,
+        crossed: bool = False,
+    ) -> None:
+        self.language = language
+        self.encoder = encoder
+        self.classifier = classifier
+        self.crossed = crossed
+
+    def fit_transform(self, documents: Documents) -> Stacked:
+        """Learn the vocabulary, and give a row for each sentence."""
+        if not (isinstance(self.language, str) and len(self.language) == 2):
+            raise ValueError(f"language is a two-letter code such as 'en'; got {self.language!r}.")
+        sentences = documents.sentences
+        least = 1 if len(sentences) < 500 else 2 + len(sentences) // 50_000
+        self.terms_ = TfIdf(None, STEMMERS.get(self.language), bigrams=True, min_df=least)
+        others = [] if self.encoder in ("static", None) else [Embeddings(self.encoder)]  # type: ignore[arg-type]
+        self.spaces_ = [Embeddings()] * (self.encoder is not None) + others
+        vectors = [space.fit_transform(sentences) for space in self.spaces_]
+        cues = self._cues(documents)
+        self.cue_means_ = cues.sum(axis=0) / max(len(cues), 1)
+        return self._assemble(self.terms_.fit_transform(sentences), vectors, cues)
+
+    def transform(self, documents: Documents) -> Stacked:
+        """A row for each sentence."""
+        vectors = [space.transform(documents.sentences) for space in self.spaces_]
+        return self._assemble(self.terms_.transform(documents.sentences), vectors, self._cues(documents))
+
+    def _cues(self, documents: Documents) -> Array:
+        sentences = documents.sentences
+        tone = np.zeros(len(sentences))
+        if self.language == "en" or self.classifier is not None:
+            tone = polarity(sentences, self.classifier)
+        edges = np.zeros(len(sentences) + 1)
+        edges[documents.offsets] = 1
+        marks = [[mark in sentence for sentence in sentences] for mark in "!?"]
+        length = np.log1p([len(sentence) for sentence in sentences]) / 3
+        return np.column_stack([np.tanh(4 * tone), tone > 0, tone < 0, *marks, length, edges[:-1], edges[1:]])
+
+    def _assemble(self, words: sparse.csr_array, vectors: list[Array], cues: Array) -> Stacked:
+        blocks = [0.7 * own for own in vectors[:1]] + vectors[1:] + [0.5 * (cues - self.cue_means_)]
+        if self.crossed:
+            single = words[:, : np.searchsorted(self.terms_.keys_, len(self.terms_.words_))]
+            words = sparse.hstack([words, scale_rows(single, cues[:, 0])], format="csr")
+            words.eliminate_zeros()
+            # The static embeddings keep most of their meaning in their first dimensions.
+            blocks += [scale_rows(own[:, :64], cues[:, 0]) for own in vectors[:1]]
+        return Stacked(words.astype(np.float32), np.hstack(blocks, dtype=np.float32))
