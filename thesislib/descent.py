@@ -68,7 +68,9 @@ def minimize(
             fresh, rows = [slot, _MEMORY + slot, -1], [length * mixture, products[-1] - before]
             old = products.copy()
             old[-1] = old[:, -1] = before
-            for at, row, vector in zip(fresh, (rows[0] @ old, rows[1]), (step, change), strict=False):
+            for at, row, vector in zip(
+                fresh, (rows[0] @ old, rows[1]), (step, change), strict=False
+            ):
                 row[fresh] = [basis[each] @ vector for each in fresh]
                 products[at] = products[:, at] = row
         values.append(value)

@@ -33,13 +33,19 @@ def search(
     while best != before:
         before = best
         for axis, values in enumerate(grid.values()):
-            near = [at for at in range(len(values)) if abs(at - best[axis]) <= (reach or len(values))]
+            near = [
+                at for at in range(len(values)) if abs(at - best[axis]) <= (reach or len(values))
+            ]
             if len(values) > 1:
-                best = max([best, *((*best[:axis], at, *best[axis + 1 :]) for at in near)], key=remembered)
+                best = max(
+                    [best, *((*best[:axis], at, *best[axis + 1 :]) for at in near)], key=remembered
+                )
     return settings(best)
 
 
 def folds(n: int, n_folds: int, seed: int) -> list[tuple[NDArray[Any], NDArray[Any]]]:
     """Shuffled row numbers as (training, held-out) pairs. There are no more folds than rows."""
     fold = np.random.default_rng(seed).permutation(n) % n_folds
-    return [(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(min(n_folds, n))]
+    return [
+        (np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(min(n_folds, n))
+    ]

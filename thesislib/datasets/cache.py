@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pooch
 
 
 class DataUnavailable(OSError):
@@ -33,7 +32,14 @@ def catalogue() -> pd.DataFrame:
 
 def cache_folder() -> Path:
     """``THESISLIB_DATA`` if it is set, else the user's cache. Files are ``<dataset>/<file>``."""
+    import pooch  # late, since it is slow to import and the simulated data does without it
+
     return Path(os.environ.get("THESISLIB_DATA") or pooch.os_cache("thesislib")).expanduser()
+
+
+def is_cached(dataset: str) -> bool:
+    """Whether the cache has every file of a set."""
+    return all((cache_folder() / dataset / name).exists() for name in _entry(dataset)["files"])
 
 
 def download(dataset: str) -> list[Path]:
@@ -43,6 +49,8 @@ def download(dataset: str) -> list[Path]:
 
 def fetch(dataset: str, name: str) -> Path:
     """The path of one file, checked by SHA-256, after downloading it if need be."""
+    import pooch
+
     entry = _entry(dataset)
     file, path = entry["files"][name], cache_folder() / dataset / name
     address = entry["base"] + file.get("path", name)

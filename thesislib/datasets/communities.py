@@ -10,7 +10,9 @@ from thesislib.recommend import Feedback
 
 def load_instruments() -> Feedback:
     """Amazon reviews of musical products. Five stars is a like, and every review is a comment."""
-    table = pd.read_csv(fetch("instruments", "Musical_instruments_reviews.csv.zip"), dtype={"asin": str})
+    table = pd.read_csv(
+        fetch("instruments", "Musical_instruments_reviews.csv.zip"), dtype={"asin": str}
+    )
     names = {"reviewerID": "user", "asin": "item", "overall": "rating", "reviewText": "text"}
     dates = pd.to_datetime(table["unixReviewTime"], unit="s")
     return Feedback.from_ratings(table[list(names)].rename(columns=names).assign(date=dates), 5)
@@ -27,7 +29,9 @@ def load_foursquare() -> Feedback:
         )  # fmt: skip
 
     pair = ["user", "item"]
-    return Feedback(read("checkins", pair), read("tips", [*pair, "text"]), read("tags", ["item", "tags"]))
+    return Feedback(
+        read("checkins", pair), read("tips", [*pair, "text"]), read("tags", ["item", "tags"])
+    )
 
 
 def load_citeulike(n_items: int | None = 3000, min_likes: int = 5) -> Feedback:
@@ -39,7 +43,9 @@ def load_citeulike(n_items: int | None = 3000, min_likes: int = 5) -> Feedback:
     def lines(name: str) -> list[str]:
         return fetch("citeulike", name).read_text(encoding="utf-8").splitlines()
 
-    saves = [(user, int(item)) for user, row in enumerate(lines("users.dat")) for item in row.split()[1:]]
+    saves = [
+        (user, int(item)) for user, row in enumerate(lines("users.dat")) for item in row.split()[1:]
+    ]
     likes = pd.DataFrame(saves, columns=["user", "item"]).drop_duplicates()
     counts = likes.groupby("item").size().sort_values(ascending=False, kind="stable")
     kept = counts.index[:n_items]

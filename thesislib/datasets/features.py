@@ -60,7 +60,9 @@ class _ListOfLists:
     def as_csr(self) -> sparse.csr_array:
         values = np.array([value for row in self.data for value in row], float)
         columns = np.array([column for row in self.rows for column in row], np.int32)
-        bag = sparse.csr_array((values, columns, offsets_of(map(len, self.rows))), shape=self._shape)
+        bag = sparse.csr_array(
+            (values, columns, offsets_of(map(len, self.rows))), shape=self._shape
+        )
         bag.check_format(full_check=True)
         return bag
 

@@ -49,7 +49,7 @@ def load_lounges() -> Reviews:
 
 
 def load_finegrained() -> Reviews:
-    """Starred product reviews. People labelled each sentence pos, neg, neu, mix or nr (off topic)."""
+    """Starred reviews. People labelled each sentence pos, neg, neu, mix or nr (off topic)."""
     text = fetch("finegrained", "finegrained.txt").read_text(encoding="utf-8")
     texts, labels, heads = [], [], []
     for block in text.strip().split("\n\n"):

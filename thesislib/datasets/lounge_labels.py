@@ -26,7 +26,10 @@ def load_lounge_sentences() -> Reviews:
     """
     whole = load_lounges()
     marks = pd.read_csv(data_folder() / "labels" / "lounge_sentences.csv").groupby("row")
-    texts = [[whole.texts[row][a:b] for a, b in zip(own["start"], own["end"], strict=True)] for row, own in marks]
+    texts = [
+        [whole.texts[row][a:b] for a, b in zip(own["start"], own["end"], strict=True)]
+        for row, own in marks
+    ]
     about = marks["part"].first().reset_index()
     ratings = whole.ratings.iloc[about["row"]].reset_index(drop=True)
     return Reviews(texts, ratings, marks["label"].agg(list).tolist(), about)

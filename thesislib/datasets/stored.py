@@ -25,6 +25,11 @@ def results(study: str) -> pd.DataFrame:
     return pd.read_csv(_existing("results", study), keep_default_na=False, na_values=[""])
 
 
+def example(name: str) -> pd.DataFrame:
+    """A small table of the guides: simulated, or for ``"talks"``, written for the book."""
+    return pd.read_csv(_existing("examples", name))
+
+
 def _existing(folder: str, name: str) -> Path:
     path = data_folder() / folder / f"{name}.csv"
     if not path.exists():

@@ -82,7 +82,9 @@ def read_idiap_ted(
         pd.DataFrame(comments, columns=["user", "item", "text"]),
         items.drop_duplicates("item"),
     )
-    return feedback, _links(titles, pd.Series([talk.get("related_videos") or [] for talk in listed]))
+    return feedback, _links(
+        titles, pd.Series([talk.get("related_videos") or [] for talk in listed])
+    )
 
 
 def _records(path: str | os.PathLike[str], keys: list[str]) -> list[dict[str, Any]]:

@@ -23,7 +23,9 @@ def rewrite(study: str) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", help=", ".join(STUDIES))
-    parser.add_argument("--jobs", type=int, default=-1, help="studies at a time; one a core by default")
+    parser.add_argument(
+        "--jobs", type=int, default=-1, help="studies at a time; one a core by default"
+    )
     options = parser.parse_args()
     if unknown := set(options.studies) - set(STUDIES):
         parser.error(f"no such study: {', '.join(sorted(unknown))}")

@@ -7,7 +7,6 @@ from typing import Any
 from thesislib.datasets import load_citeulike, load_wikipedia
 from thesislib.experiments.ranking import Bench
 from thesislib.experiments.study import Row, Run
-from thesislib.tuning import Grid, search
 from thesislib.recommend import (
     ColdStart,
     ContentBased,
@@ -19,13 +18,14 @@ from thesislib.recommend import (
     split_by_user,
 )
 from thesislib.text import ESA, LDA, LSI, Embeddings, RandomProjection, TfIdf, VectorSpace
+from thesislib.tuning import Grid, search
 
 _articles = cache(load_citeulike)
 _SIZES = {
     "TF-IDF": [0],
     "LSI": [50, 100, 200, 400],
     "RP": [3000],
-    "LDA": [25, 50],
+    "LDA": [50, 100],
     "ESA": [1000],
     "Embeddings": [0],
 }
@@ -38,7 +38,7 @@ def _vectors(method: str, size: int) -> tuple[dict[str, int], Any]:
         "TF-IDF": TfIdf,
         "LSI": lambda: LSI(size),
         "RP": lambda: RandomProjection(size),
-        "LDA": lambda: LDA(size, passes=6),
+        "LDA": lambda: LDA(size, passes=10, terms=TfIdf(min_df=3)),
         "ESA": lambda: ESA(load_wikipedia(), size),
         "Embeddings": Embeddings,
     }[method]()
@@ -80,7 +80,9 @@ def warm(run: Run) -> Iterator[Row]:
     for method in ("TF-IDF", "LSI"):
         yield from _tuned(bench, f"uCF({method})", method, {**_K, "bias": ["thesis", "popularity"]})
     grid = {**_K, "shrinkage": [2, 10, 100], "vectors": ["corating", "users"]}
-    yield from bench.test("CF(PC)", ItemKNN(similarity="pearson", bias="thesis", normalize=True), grid)
+    yield from bench.test(
+        "CF(PC)", ItemKNN(similarity="pearson", bias="thesis", normalize=True), grid
+    )
     yield from bench.test("uCF(COS)", ItemKNN(bias="thesis"), grid)
 
 

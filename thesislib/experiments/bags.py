@@ -11,7 +11,16 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from thesislib.arrays import Array
 from thesislib.datasets import load_thesis_features
 from thesislib.experiments.study import Row, Run
-from thesislib.mir import Aggregated, APWeights, AttentionMIR, AverageRating, Bags, Clustering, Instance, Prime
+from thesislib.mir import (
+    Aggregated,
+    APWeights,
+    AttentionMIR,
+    AverageRating,
+    Bags,
+    Clustering,
+    Instance,
+    Prime,
+)
 from thesislib.tuning import Grid, folds
 
 _L2: Grid = {"penalty": [0.3, 1, 3, 10, 30, 100, 300]}
@@ -20,7 +29,7 @@ _APW: Grid = {"e1": [0.01, 0.1, 1, 10], "e2": [0.3, 1, 2, 4, 10, 30], "e3": [1, 
 
 
 class DocumentRidge(BaseEstimator):
-    """Ridge on the TF-IDF of each whole bag, which ignores sentences. The thesis does not try it."""
+    """Ridge on the TF-IDF of each whole bag, which the thesis does not try."""
 
     def __init__(self, penalty: float = 1.0) -> None:
         self.penalty = penalty
@@ -69,12 +78,23 @@ def tables(dataset: str, run: Run) -> Iterator[Row]:
     train, test = folds(len(bags), 5, 0)[run.split]
 
     def errors(model: Any, fit_on: Array, asked: Array) -> Array:
-        return clone(model).fit(bags.take(fit_on), ratings[fit_on]).predict(bags.take(asked)) - ratings[asked]
+        return (
+            clone(model).fit(bags.take(fit_on), ratings[fit_on]).predict(bags.take(asked))
+            - ratings[asked]
+        )
 
     def validate(model: Any) -> float:
-        return -sum(np.sum(errors(model, train[a], train[b]) ** 2) for a, b in folds(len(train), 3, run.split))
+        return -sum(
+            np.sum(errors(model, train[a], train[b]) ** 2)
+            for a, b in folds(len(train), 3, run.split)
+        )
 
     for name, (model, grid) in _MODELS.items():
         found = errors(run.tuned(name, model, grid, validate, reach=1), train, test)
         for aspect, own in enumerate(found.T, 1):
-            yield {"model": name, "aspect": aspect, "MAE": 100 * np.abs(own).mean(), "MSE": 100 * np.mean(own**2)}
+            yield {
+                "model": name,
+                "aspect": aspect,
+                "MAE": 100 * np.abs(own).mean(),
+                "MSE": 100 * np.mean(own**2),
+            }

@@ -11,7 +11,6 @@ from thesislib.datasets import load_citeulike, load_foursquare, load_instruments
 from thesislib.experiments.peers import ImplicitALS, ImplicitBM25
 from thesislib.experiments.ranking import Bench
 from thesislib.experiments.study import Row, Run
-from thesislib.tuning import Grid, search
 from thesislib.recommend import (
     EASE,
     NMF,
@@ -25,6 +24,7 @@ from thesislib.recommend import (
     split_by_user,
 )
 from thesislib.recommend.base import History
+from thesislib.tuning import Grid
 
 _ASSUMPTIONS = {"AMAU": "unknown", "AMAN": "all", "EMAN": "equal"}
 _MAPPINGS = {
@@ -62,14 +62,19 @@ def _feedback(dataset: str) -> Feedback:
 
 
 def _bench(dataset: str, run: Run, leak: bool = False) -> Bench:
-    least, repeats = (12, 1) if dataset == "citeulike" else (5, 3 if dataset == "instruments" else 2)
+    least, repeats = (
+        (12, 1) if dataset == "citeulike" else (5, 3 if dataset == "instruments" else 2)
+    )
     split = split_by_user(_feedback(dataset), 0.2, least, 0, leak, run.split)
-    inner = [split_by_user(split.train, 0.2, round(0.8 * least), 0, leak, seed) for seed in range(repeats)]
+    inner = [
+        split_by_user(split.train, 0.2, round(0.8 * least), 0, leak, seed)
+        for seed in range(repeats)
+    ]
     return Bench(run, split, inner)
 
 
 def recommenders(dataset: str, run: Run) -> Iterator[Row]:
-    """Tables 4.9 and 4.11 under the protocol that does not leak, with today's baselines and ours."""
+    """Tables 4.9 and 4.11 with no leak, and with today's baselines and ours."""
     bench = _bench(dataset, run)
     yield from bench.test("TopPopular", TopPopular())
     yield from bench.test("normNN(AMAU)", ItemKNN(normalize=True), _NEIGHBOURS)
@@ -85,9 +90,13 @@ def recommenders(dataset: str, run: Run) -> Iterator[Row]:
         yield from bench.test("SANN, defaults", SANN())
     yield from bench.test("ItemKNN, defaults", ItemKNN())
     yield from bench.test("EASE", EASE(), {"penalty": [10, 30, 60, 100, 300, 1000, 10000]})
-    als = {"regularization": [1, 10, 30, 100], "alpha": [1, 3, 10, 30], "factors": [2, 8, 32, 128, 256]}
+    als: Grid = {
+        "regularization": [1, 10, 30, 100],
+        "alpha": [1, 3, 10, 30],
+        "factors": [2, 8, 32, 128, 256],
+    }
     yield from bench.test("implicit ALS", ImplicitALS(), als)
-    bm25 = {"K": [20, 100, 400, 2000], "K1": [0.3, 1.2, 5, 100], "B": [0, 0.25, 0.5, 0.75, 1]}
+    bm25: Grid = {"K": [20, 100, 400, 2000], "K1": [0.3, 1.2, 5, 100], "B": [0, 0.25, 0.5, 0.75, 1]}
     yield from bench.test("implicit BM25", ImplicitBM25(), bm25)
     yield from bench.test("Hybrid", Hybrid())
 
@@ -115,7 +124,9 @@ def leak(dataset: str, run: Run) -> Iterator[Row]:
             "sigSANN": SANN("sign", own_neighbour=True),
             "any comment is a like": SANN("presence", own_neighbour=True),
         }
-        tuned = {name: bench.tuned(f"{name}, {protocol}", own, grid) for name, own in models.items()}
+        tuned = {
+            name: bench.tuned(f"{name}, {protocol}", own, grid) for name, own in models.items()
+        }
         for name, model in (tuned | {"commented first": CommentedFirst()}).items():
             yield from (row for row in bench.test(name, model, comments=protocol) if row["N"] == 50)
 

@@ -17,7 +17,11 @@ from thesislib.text import TfIdf, polarity
 from thesislib.text.sentences import Documents
 from thesislib.tuning import Grid, folds
 
-RIDGE_GRID: Grid = {"penalty": [0.1, 0.3, 0.6, 1, 3, 10], "min_df": [1, 2, 5], "stem": [None, "english"]}
+RIDGE_GRID: Grid = {
+    "penalty": [0.1, 0.3, 0.6, 1, 3, 10],
+    "min_df": [1, 2, 5],
+    "stem": [None, "english"],
+}
 
 
 class TextRidge(BaseEstimator):
@@ -51,11 +55,16 @@ def _data(dataset: str) -> tuple[Array, Array]:
     if dataset == "lounges":
         texts, ratings = (reviews := load_lounges()).texts, reviews.ratings.to_numpy()
     elif dataset == "emotions":
-        texts, ratings = (talks := load_ted_talks()).items["description"], 10 * talks.emotions.to_numpy()
+        texts, ratings = (
+            (talks := load_ted_talks()).items["description"],
+            10 * talks.emotions.to_numpy(),
+        )
     else:
         bags, shares, words, sentences = load_thesis_features(dataset)
         # Where the text is not stored, a sentence is its words in alphabetical order.
-        texts = sentences or [[" ".join(np.take(words, row)) for row in bag.tolil().rows] for bag in bags]
+        texts = sentences or [
+            [" ".join(np.take(words, row)) for row in bag.tolil().rows] for bag in bags
+        ]
         ratings = 10 * shares
     return np.fromiter(texts, object), ratings
 
@@ -64,7 +73,10 @@ def tuned_ridge(run: Run, texts: Array, ratings: Array) -> TextRidge:
     """The baseline, tuned by three folds within the training reviews, and fitted."""
 
     def validate(model: TextRidge) -> float:
-        guesses = ((clone(model).fit(texts[a], ratings[a]).predict(texts[b]), b) for a, b in folds(len(texts), 3, run.split))
+        guesses = (
+            (clone(model).fit(texts[a], ratings[a]).predict(texts[b]), b)
+            for a, b in folds(len(texts), 3, run.split)
+        )
         return -sum(np.nansum((guess - ratings[b]) ** 2) for guess, b in guesses)
 
     return run.tuned("TF-IDF ridge", TextRidge(), RIDGE_GRID, validate, reach=1).fit(texts, ratings)
@@ -74,7 +86,11 @@ def rating_errors(name: str, guess: Array, truth: Array) -> Row:
     """The error on the ratings, and on each aspect's difference from the review's own mean."""
     errors = pd.DataFrame(guess - truth)
     gaps = errors.sub(errors.mean(axis=1), axis=0)
-    return {"model": name, "MSE": (errors**2).mean().mean(), "MSE of differences": (gaps**2).mean().mean()}
+    return {
+        "model": name,
+        "MSE": (errors**2).mean().mean(),
+        "MSE of differences": (gaps**2).mean().mean(),
+    }
 
 
 def rater(dataset: str, run: Run, language: str = "en") -> Iterator[Row]:
@@ -83,12 +99,16 @@ def rater(dataset: str, run: Run, language: str = "en") -> Iterator[Row]:
     train, test = folds(len(texts), 5, 0)[run.split]
     known, truth = ratings[train], ratings[test]
     yield rating_errors("AverageRating", np.nanmean(known, axis=0), truth)
-    yield rating_errors("TF-IDF ridge", tuned_ridge(run, texts[train], known).predict(texts[test]), truth)
+    yield rating_errors(
+        "TF-IDF ridge", tuned_ridge(run, texts[train], known).predict(texts[test]), truth
+    )
     if known.shape[1] > 1:
         mood = pd.DataFrame(known).mean(axis=1).to_numpy()
         guess = AspectRater(language).fit(texts[train], mood).predict(texts[test]).to_numpy()
         lines = [np.polyfit(mood[~np.isnan(own)], own[~np.isnan(own)], 1) for own in known.T]
-        yield rating_errors("overall only", np.hstack([np.polyval(line, guess) for line in lines]), truth)
+        yield rating_errors(
+            "overall only", np.hstack([np.polyval(line, guess) for line in lines]), truth
+        )
     model = AspectRater(language).fit(texts[train], known)
     bounds = model.predict_interval(texts[test], 0.9).assign(truth=truth.ravel()).dropna()
     yield rating_errors("AspectRater", model.predict(texts[test]).to_numpy(), truth) | {
@@ -110,16 +130,26 @@ def deletion(run: Run) -> Iterator[Row]:
     texts, ratings = _data("lounges")
     train, test = folds(len(texts), 5, 0)[run.split]
     model, rng = AspectRater().fit(texts[train], ratings[train]), np.random.default_rng(run.split)
-    kept = [(own, row) for own, row in zip(Documents.of(texts[test]), test, strict=True) if len(own) >= 3]
+    kept = [
+        (own, row)
+        for own, row in zip(Documents.of(texts[test]), test, strict=True)
+        if len(own) >= 3
+    ]
     reviews, truth = [own for own, _ in kept], ratings[[row for _, row in kept]]
     bags, whole = model.bags(reviews), model.predict(reviews).to_numpy()
     weights, parts = model.model_.decompose(bags)
-    orders = {"top contribution": np.abs(parts), "top weight": weights, "random": rng.random(parts.shape)}
+    orders = {
+        "top contribution": np.abs(parts),
+        "top weight": weights,
+        "random": rng.random(parts.shape),
+    }
     for name, order in orders.items():
         cut = np.empty_like(whole)
         for aspect in range(whole.shape[1]):
             tops = [own.argmax() for own in bags.regroup(order[:, aspect])]
-            cut[:, aspect] = model.predict([own[:at] + own[at + 1 :] for own, at in zip(reviews, tops, strict=True)])[aspect]
+            cut[:, aspect] = model.predict(
+                [own[:at] + own[at + 1 :] for own, at in zip(reviews, tops, strict=True)]
+            )[aspect]
         rise = np.nanmean((cut - truth) ** 2 - (whole - truth) ** 2)
         yield {"model": name, "change in rating": np.abs(cut - whole).mean(), "rise in MSE": rise}
 
@@ -130,7 +160,11 @@ def sentence_labels(run: Run) -> Iterator[Row]:
     texts, stars = np.fromiter(reviews.texts, object), reviews.ratings["stars"].to_numpy()
     train, test = folds(len(texts), 5, 0)[run.split]
     labels = np.concatenate([reviews.labels[row] for row in test])
-    polar, known, asked = np.isin(labels, ["pos", "neg"]), Documents.of(texts[train]), Documents.of(texts[test])
+    polar, known, asked = (
+        np.isin(labels, ["pos", "neg"]),
+        Documents.of(texts[train]),
+        Documents.of(texts[test]),
+    )
     sizes = np.repeat(np.diff(asked.offsets), np.diff(asked.offsets))
 
     def row(name: str, relevance: Array, sentiment: Array) -> Row:
@@ -143,13 +177,21 @@ def sentence_labels(run: Run) -> Iterator[Row]:
     tone = polarity(asked.sentences)
     yield row("polarity", np.abs(tone), tone)
     terms = TfIdf(min_df=2)
-    words = APWeights().fit(Bags(terms.fit_transform(known.sentences), known.offsets), stars[train] / 5)
+    words = APWeights().fit(
+        Bags(terms.fit_transform(known.sentences), known.offsets), stars[train] / 5
+    )
     bags = Bags(terms.transform(asked.sentences), asked.offsets)
-    yield row("APWeights", np.concatenate(words.instance_weights(bags)) * sizes, np.concatenate(words.instance_ratings(bags)))
+    yield row(
+        "APWeights",
+        np.concatenate(words.instance_weights(bags)) * sizes,
+        np.concatenate(words.instance_ratings(bags)),
+    )
     model = AspectRater().fit(known, stars[train])
     bags = model.bags(asked)
     weights, parts = (own[:, 0] * sizes for own in model.model_.decompose(bags))
-    yield row("AspectRater weight", weights, np.concatenate(model.model_.instance_ratings(bags))[:, 0])
+    yield row(
+        "AspectRater weight", weights, np.concatenate(model.model_.instance_ratings(bags))[:, 0]
+    )
     yield row("AspectRater contribution", np.abs(parts), parts)
     clear = stars[train] != 3
     logistic = LogisticMIR().fit(model.bags(known).take(clear), stars[train][clear] > 3)

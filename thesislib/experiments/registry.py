@@ -6,7 +6,15 @@ from functools import partial
 import pandas as pd
 
 from thesislib.datasets import FEATURE_SETS, results
-from thesislib.experiments import articles, bags, comments, ratings, related_talks, sentiment
+from thesislib.experiments import (
+    articles,
+    bags,
+    comments,
+    ratings,
+    related_talks,
+    segments,
+    sentiment,
+)
 from thesislib.experiments.study import Run, Study
 
 # Tolerances are in each table's own units. They allow for other processors, on which a few
@@ -33,15 +41,26 @@ STUDIES = {
     "rate_emotions": Study(partial(ratings.rater, "emotions"), tolerance=0.1),
     "explain_deletion": Study(ratings.deletion, tolerance=0.02),
     "explain_sentences": Study(ratings.sentence_labels, tolerance=0.02),
+    "segment_oposum": Study(segments.oposum, tolerance=6),
+    "segment_oposum_encoder": Study(segments.oposum_with_encoder, tolerance=6),
+    "segment_disapere": Study(segments.disapere, tolerance=2),
+    "segment_lounges": Study(segments.lounges, tolerance=2.5),
+    "segment_ratings": Study(segments.lounge_ratings, n_splits=3, tolerance=0.04),
 }
 
 
 def run_split(study: str, split: int, settings: dict | None = None) -> pd.DataFrame:
-    """One split of a study, whose number is also its seed. Models with no ``settings`` are tuned."""
+    """One split of a study, seeded by its number. Models with no ``settings`` are tuned."""
     run = Run(split, dict(settings or {}))
     table = pd.DataFrame(STUDIES[study].rows(run))
     own = [
-        json.dumps({name: each for name, each in run.settings.items() if name == model or name.startswith(f"{model}, ")})
+        json.dumps(
+            {
+                name: each
+                for name, each in run.settings.items()
+                if name == model or name.startswith(f"{model}, ")
+            }
+        )
         for model in table["model"]
     ]
     return table.assign(split=split, seed=split, settings=own)
@@ -50,7 +69,9 @@ def run_split(study: str, split: int, settings: dict | None = None) -> pd.DataFr
 def check(study: str, split: int = 0) -> str:
     """Recompute one split with its stored settings, and fail unless it matches the stored rows."""
     stored = results(study).query("split == @split").reset_index(drop=True)
-    settings = {name: each for cell in stored["settings"] for name, each in json.loads(cell).items()}
+    settings = {
+        name: each for cell in stored["settings"] for name, each in json.loads(cell).items()
+    }
     tolerance, fresh = STUDIES[study].tolerance, run_split(study, split, settings)
     pd.testing.assert_frame_equal(
         fresh, stored, check_dtype=False, rtol=0, atol=tolerance, obj=f"The stale study {study}"

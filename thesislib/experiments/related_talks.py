@@ -9,9 +9,9 @@ import pandas as pd
 
 from thesislib.datasets import load_ted_talks, load_wikipedia
 from thesislib.experiments.study import Row, Run
-from thesislib.tuning import Grid, search
 from thesislib.recommend import RelatedItems, ranking_metrics
 from thesislib.text import ESA, LDA, LSI, Embeddings, RandomProjection, TfIdf
+from thesislib.tuning import search
 
 _talks = cache(load_ted_talks)
 _TITLE, _TEXT = ("title",), ("title", "description")
@@ -24,7 +24,7 @@ _PUBLISHED = {
     "LDA": ((*_TEXT, "event", "speaker"), 200),
     "ESA": (_TEXT, 500),
 }
-_SIZES = {"LSI": [100, 200, 400, 800], "RP": [2000, 5000], "LDA": [25, 50], "ESA": [500, 3000]}
+_SIZES = {"LSI": [100, 200, 400, 800], "RP": [2000, 5000], "LDA": [50, 200], "ESA": [500, 3000]}
 
 
 def link_split(split: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -36,14 +36,17 @@ def link_split(split: int) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 @cache
-def _lists(method: str, fields: tuple[str, ...], size: int, published: bool = False) -> pd.DataFrame:
+def _lists(
+    method: str, fields: tuple[str, ...], size: int, published: bool = False
+) -> pd.DataFrame:
     terms = TfIdf(weighting="thesis" if published else "smooth")
-    priors = (1, 0.002) if published else (None, None)
     space = {
         "TF-IDF": lambda: terms,
         "LSI": lambda: LSI(size, terms),
         "RP": lambda: RandomProjection(size, terms),
-        "LDA": lambda: LDA(size, *priors, terms=terms),
+        "LDA": lambda: (
+            LDA(size, 1, 0.002, 10, terms) if published else LDA(size, terms=TfIdf(min_df=2))
+        ),
         "ESA": lambda: ESA(load_wikipedia(), size, terms),
         "Embeddings": Embeddings,
     }[method]()

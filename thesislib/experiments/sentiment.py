@@ -20,7 +20,11 @@ def _labelled_sets() -> Iterator[tuple[str, list[str], Array]]:
         yield f"Study 1 {kind}s", clear.index.tolist(), (clear == "p").to_numpy()
     comments = load_thesis_features("ted_comments")
     stars = np.round(5 * comments.ratings[:, 0])
-    texts = [" ".join(own) for own, star in zip(comments.sentences or [], stars, strict=True) if star != 3]
+    texts = [
+        " ".join(own)
+        for own, star in zip(comments.sentences or [], stars, strict=True)
+        if star != 3
+    ]
     yield "Study 2 comments", texts, stars[stars != 3] > 3
 
 
@@ -53,7 +57,10 @@ def classifiers(run: Run) -> Iterator[Row]:
             "polarity": RulePolarity()(texts),
         }
         samples = rng.integers(len(texts), size=(400, len(texts)))
-        areas = {model: np.array([metrics.roc_auc_score(positive[at], own[at]) for at in samples]) for model, own in scores.items()}
+        areas = {
+            model: np.array([metrics.roc_auc_score(positive[at], own[at]) for at in samples])
+            for model, own in scores.items()
+        }
         for model, own in scores.items():
             right, truth = ((own > 0) == positive)[samples], positive[samples]
             balanced = (right.mean(axis=1, where=truth) + right.mean(axis=1, where=~truth)) / 2

@@ -1,7 +1,6 @@
 """What a study is: a function from a split number to rows of results."""
 
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -20,17 +19,24 @@ class Run:
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def tuned(
-        self, name: str, model: Any, grid: Grid, score: Callable[[Any], float], reach: int | None = None
+        self,
+        name: str,
+        model: Any,
+        grid: Grid,
+        score: Callable[[Any], float],
+        reach: int | None = None,
     ) -> Any:
         """The model with the settings that maximise a validation score."""
         if name not in self.settings:
-            self.settings[name] = search(grid, lambda own: score(clone(model).set_params(**own)), reach)
+            self.settings[name] = search(
+                grid, lambda own: score(clone(model).set_params(**own)), reach
+            )
         return clone(model).set_params(**self.settings[name])
 
 
 @dataclass(frozen=True)
 class Study:
-    """How to make a study's rows, and by how much a recomputed figure may differ from a stored one."""
+    """How to make a study's rows, and how far a recomputed figure may be from a stored one."""
 
     rows: Callable[[Run], Iterable[Row]]
     n_splits: int = 5

@@ -101,7 +101,9 @@ class APWeights(BagRegressor):
             errors = y - intercept - bags.sum(weights * scores)
             norms = np.sqrt(bags.sum(weights**2)).sum()
             objective = errors @ errors + self.e1 * norms + self.e2 * coef @ coef
-            trace.append({"iteration": iteration, "objective": objective, "MAE": np.abs(errors).mean()})
+            trace.append(
+                {"iteration": iteration, "objective": objective, "MAE": np.abs(errors).mean()}
+            )
             stalled = iteration and trace[-2]["MAE"] - trace[-1]["MAE"] < self.tol
             if stalled or iteration == self.max_iter:
                 break

@@ -47,6 +47,8 @@ class AttentionMIR(BagRegressor):
     array([0.9, 0.1])
     """
 
+    weight_coef_: Array
+
     def __init__(
         self,
         alpha: float = 1.0,
@@ -126,11 +128,20 @@ class AttentionMIR(BagRegressor):
         """
         k, dtype = targets.shape[1], bags.instances.dtype
         self.range_ = np.array([np.nanmin(targets, axis=0), np.nanmax(targets, axis=0)])
-        rated, spread, mean = ~np.isnan(targets), np.nanstd(targets, axis=0), np.nanmean(targets, axis=0)
-        spread[spread < 1e-12] = 1
+        rated, spread, mean = (
+            ~np.isnan(targets),
+            np.nanstd(targets, axis=0),
+            np.nanmean(targets, axis=0),
+        )
         span = np.maximum(self.range_[1] - self.range_[0], 1e-12)
-        unit = 4 * spread / np.where(span > 1e-12, span, 4) if self.bounded else spread
-        centre = special.logit(np.clip((mean - self.range_[0]) / span, 0.01, 0.99)) if self.bounded else mean
+        # A constant aspect gets coefficients of next to nothing, whatever the others share.
+        unit = np.maximum(4 * spread / span if self.bounded else spread, 1e-9)
+        spread[spread < 1e-12] = 1
+        centre = (
+            special.logit(np.clip((mean - self.range_[0]) / span, 0.01, 0.99))
+            if self.bounded
+            else mean
+        )
         # The symmetric root of the aspects' prior correlation.
         own = np.sqrt(1 - self.sharing)
         root = own * np.eye(k) + (np.sqrt(1 + (k - 1) * self.sharing) - own) / k
@@ -144,7 +155,9 @@ class AttentionMIR(BagRegressor):
             return both[:, :k].copy(), both[:, k:].copy(), centre + step * x[:k]
 
         def pack(coef: Any, weight_coef: Any, intercept: Array | None) -> Array:
-            both = np.hstack([np.broadcast_to(each, (bags.width, k)) for each in (coef, weight_coef)])
+            both = np.hstack(
+                [np.broadcast_to(each, (bags.width, k)) for each in (coef, weight_coef)]
+            )
             shift = np.zeros(k) if intercept is None else (intercept - centre) / step
             return np.concatenate([shift, (both @ np.linalg.inv(mixing)).ravel()]).astype(dtype)
 

@@ -27,7 +27,7 @@ class Bags:
 
     @classmethod
     def of(cls, bags: Any, width: int | None = None) -> "Bags":
-        """Check packed bags, or pack a list of dense or sparse matrices, a row for each instance."""
+        """Check packed bags, or pack a list of dense or sparse matrices."""
         packed = bags if isinstance(bags, cls) else cls._pack(bags)
         rows, offsets = packed.instances, np.asarray(packed.offsets, np.int64)
         if isinstance(rows, Stacked):  # only the library's own features come in this form
@@ -48,7 +48,7 @@ class Bags:
 
     @classmethod
     def _pack(cls, bags: Sequence[Any]) -> "Bags":
-        parts = [bag if sparse.issparse(bag) else np.asarray(bag, float) for bag in bags]
+        parts: list[Any] = [bag if sparse.issparse(bag) else np.asarray(bag, float) for bag in bags]
         filled = [(number, part) for number, part in enumerate(parts) if part.shape[:1] != (0,)]
         for number, part in filled:
             if part.ndim != 2 or part.shape[1] != filled[0][1].shape[-1]:
@@ -58,10 +58,19 @@ class Bags:
                 )
         offsets, rows = offsets_of(part.shape[0] for part in parts), [part for _, part in filled]
         if any(map(sparse.issparse, rows)):
-            blocks = [part.tocsr() if sparse.issparse(part) else sparse.csr_array(part) for part in rows]
-            cells = [np.concatenate([getattr(block, name) for block in blocks]) for name in ("data", "indices")]
-            starts = offsets_of(np.concatenate([block.indptr[1:] - block.indptr[:-1] for block in blocks]))
-            return cls(sparse.csr_array((*cells, starts), shape=(offsets[-1], rows[0].shape[1])), offsets)
+            blocks = [
+                part.tocsr() if sparse.issparse(part) else sparse.csr_array(part) for part in rows
+            ]
+            cells = [
+                np.concatenate([getattr(block, name) for block in blocks])
+                for name in ("data", "indices")
+            ]
+            starts = offsets_of(
+                np.concatenate([block.indptr[1:] - block.indptr[:-1] for block in blocks])
+            )
+            return cls(
+                sparse.csr_array((*cells, starts), shape=(offsets[-1], rows[0].shape[1])), offsets
+            )
         return cls(np.vstack(rows or [np.zeros((0, 0))]), offsets)
 
     def __len__(self) -> int:
@@ -125,7 +134,9 @@ def as_targets(y: Any, n_bags: int) -> Array:
     """Ratings as a bags-by-aspects array, in which NaN is unrated."""
     table = pd.DataFrame(y if isinstance(y, pd.DataFrame | pd.Series | dict) else dense(y))
     if len(table) != n_bags or not table.shape[1]:
-        raise ValueError(f"There are {n_bags} bags or texts, but the ratings have shape {table.shape}.")
+        raise ValueError(
+            f"There are {n_bags} bags or texts, but the ratings have shape {table.shape}."
+        )
     targets = table.apply(pd.to_numeric, errors="coerce").to_numpy(float, na_value=np.nan)
     for row, column in np.argwhere(~np.isfinite(targets) & table.notna().to_numpy())[:1]:
         raise ValueError(

@@ -51,7 +51,7 @@ class BagRegressor(RegressorMixin, BaseEstimator):
         return packed.regroup(self._shaped(self._scores(packed) + self.intercept_))
 
     def top_words(self, words: Sequence[str], n: int = 10, aspect: int = 0) -> pd.Series:
-        """The ``n`` features that most raise a rating and the ``n`` that most lower it (Fig. 5.5)."""
+        """The ``n`` features that most raise a rating, and that most lower it (Fig. 5.5)."""
         check_is_fitted(self)
         return extremes(pd.Series(self.coef_[:, aspect], words), n)
 

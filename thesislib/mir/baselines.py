@@ -55,7 +55,9 @@ class Aggregated(BagRegressor):
             solver = Lasso(self.penalty / (2 * len(y)))
         elif self.regressor == "svr":
             # scikit-learn's margin of 0.1, which suits ratings in [0, 1], on any scale.
-            solver = LinearSVR(epsilon=0.1 * np.ptp(y), C=1 / self.penalty, random_state=self.random_state)
+            solver = LinearSVR(
+                epsilon=0.1 * np.ptp(y), C=1 / self.penalty, random_state=self.random_state
+            )
         else:
             raise ValueError(f"regressor is 'svr', 'lasso' or 'ridge'; got {self.regressor!r}.")
         with warnings.catch_warnings():
@@ -82,7 +84,10 @@ class Prime(Aggregated):
         primes = np.zeros(0)
         for _ in range(10):
             errors = np.abs(bags.instances @ coef + intercept - bags.spread(y))
-            before, primes = primes, np.lexsort((errors, owners_of(bags.offsets)))[bags.offsets[:-1]]
+            before, primes = (
+                primes,
+                np.lexsort((errors, owners_of(bags.offsets)))[bags.offsets[:-1]],
+            )
             if np.array_equal(before, primes):
                 break
             coef, intercept = self._regress(bags.instances[primes], y)
@@ -110,14 +115,18 @@ class Clustering(BagRegressor):
     def _fit(self, bags: Bags, targets: Array) -> None:
         solver = KMeans(min(self.n_clusters, bags.offsets[-1]), random_state=self.random_state)
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # fewer distinct points than clusters
+            warnings.simplefilter(
+                "ignore", ConvergenceWarning
+            )  # fewer distinct points than clusters
             self.centres_ = solver.fit(_narrow(bags.instances)).cluster_centers_
         self.spread_ = max(solver.inertia_ / bags.offsets[-1], 1e-9) / 4
         super()._fit(bags, targets)
 
     def _relevance(self, bags: Bags) -> Array:
         """Each instance's soft membership of each cluster, scaled to sum to 1 over its bag."""
-        closeness = (2 * (bags.instances @ self.centres_.T) - (self.centres_**2).sum(axis=1)) / self.spread_
+        closeness = (
+            2 * (bags.instances @ self.centres_.T) - (self.centres_**2).sum(axis=1)
+        ) / self.spread_
         membership = np.exp(np.maximum(closeness - closeness.max(axis=1, keepdims=True), -50))
         membership /= membership.sum(axis=1, keepdims=True)
         return divide(membership, bags.spread(bags.sum(membership)))
@@ -143,4 +152,6 @@ def _narrow(x: Matrix) -> Matrix:
     """scikit-learn's solvers take only 32-bit indices."""
     if not sparse.issparse(x):
         return x
-    return sparse.csr_array((x.data, x.indices.astype(np.int32), x.indptr.astype(np.int32)), shape=x.shape)
+    return sparse.csr_array(
+        (x.data, x.indices.astype(np.int32), x.indptr.astype(np.int32)), shape=x.shape
+    )

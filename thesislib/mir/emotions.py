@@ -58,5 +58,9 @@ def similar_by_emotion(
         other = columns[talk, place]
         own, theirs = np.divmod((effects[talk] @ effects[other].T).argmax(), len(effects[other]))
         pair = given.index[talk], given.index[other]
-        rows.append((*pair, place + 1, scores[talk, place], passages[talk][own], passages[other][theirs]))
-    return pd.DataFrame(rows, columns=["item", "related", "rank", "score", "passage", "related_passage"])
+        rows.append(
+            (*pair, place + 1, scores[talk, place], passages[talk][own], passages[other][theirs])
+        )
+    return pd.DataFrame(
+        rows, columns=["item", "related", "rank", "score", "passage", "related_passage"]
+    )

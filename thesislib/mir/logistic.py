@@ -81,7 +81,9 @@ class LogisticMIR(ClassifierMixin, BaseEstimator):
     def _objective(self, x: Array, bags: Bags, labels: Array) -> tuple[float, Array]:
         own, weights, pooled = self._forward(bags, x[1:], x[0])
         errors = pooled - labels
-        by_own = bags.spread(2 * errors) * weights * (1 + self.sharpness * (own - bags.spread(pooled)))
+        by_own = (
+            bags.spread(2 * errors) * weights * (1 + self.sharpness * (own - bags.spread(pooled)))
+        )
         by_score = by_own * own * (1 - own)
         gradient = np.append(by_score.sum(), bags.instances.T @ by_score + 2 * self.alpha * x[1:])
         return float(errors @ errors + self.alpha * x[1:] @ x[1:]), gradient

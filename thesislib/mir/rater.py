@@ -19,7 +19,10 @@ from thesislib.text.rules import Classifier
 from thesislib.text.sentences import Documents
 from thesislib.tuning import folds, search
 
-_GRID = {"alpha": [0.3, 1, 2, 4, 8, 20, 100], "attention_alpha": [2, 5, 15, 50, 500]}
+_GRID: dict[str, list[float]] = {
+    "alpha": [0.3, 1, 2, 4, 8, 20, 100],
+    "attention_alpha": [2, 5, 15, 50, 500],
+}
 _TUNING_REVIEWS = 4500
 
 
@@ -81,9 +84,13 @@ class AspectRater(BaseEstimator):
         usable = (np.diff(documents.offsets) > 0)[:, None] & ~np.isnan(targets)
         for aspect in self.aspects_[~usable.any(axis=0)]:
             raise ValueError(f"Every review that has a rating for {aspect!r} is empty.")
-        self.features_ = SentenceFeatures(self.language, self.encoder, self.classifier, crossed=True)
+        self.features_ = SentenceFeatures(
+            self.language, self.encoder, self.classifier, crossed=True
+        )
         bags = Bags(self.features_.fit_transform(documents), documents.offsets)
-        self.term_counts_ = np.bincount(bags.instances.words.indices, minlength=len(self.features_.terms_.keys_))
+        self.term_counts_ = np.bincount(
+            bags.instances.words.indices, minlength=len(self.features_.terms_.keys_)
+        )
         self.spellings_ = self.features_.terms_.spellings(documents.sentences[:20_000])
         self.model_, self.errors_ = self._tune(bags, np.where(usable, targets, np.nan))
         self.model_.fit(bags, targets)
@@ -98,7 +105,7 @@ class AspectRater(BaseEstimator):
         return pd.DataFrame(self.model_.predict(bags), index, self.aspects_)
 
     def predict_interval(self, texts: Iterable[Any], coverage: float = 0.9) -> pd.DataFrame:
-        """``review``, ``aspect``, ``rating``, and the ``low`` and ``high`` of a prediction interval.
+        """``review``, ``aspect``, ``rating``, and a prediction interval's ``low`` and ``high``.
 
         The margin is a quantile of the validation errors (split conformal prediction), so the
         coverage holds on average over reviews like the training ones. With too few reviews to tell,
@@ -110,8 +117,13 @@ class AspectRater(BaseEstimator):
         for errors in self.errors_:
             place = int(np.ceil((len(errors) + 1) * coverage)) - 1
             margins.append(errors[place] if place < len(errors) else np.inf)
-        low, high = (np.clip(ratings.to_numpy() + sign * np.array(margins), *self.model_.range_) for sign in (-1, 1))
-        index = pd.MultiIndex.from_product([ratings.index, self.aspects_], names=["review", "aspect"])
+        low, high = (
+            np.clip(ratings.to_numpy() + sign * np.array(margins), *self.model_.range_)
+            for sign in (-1, 1)
+        )
+        index = pd.MultiIndex.from_product(
+            [ratings.index, self.aspects_], names=["review", "aspect"]
+        )
         columns = {"rating": ratings.to_numpy().ravel(), "low": low.ravel(), "high": high.ravel()}
         return pd.DataFrame(columns, index).reset_index()
 
@@ -146,7 +158,9 @@ class AspectRater(BaseEstimator):
                 "start": spans[rows, 0],
                 "end": spans[rows, 1],
                 "weight": np.pad(weights, ((0, n), (0, 0)))[rows, aspects],
-                "contribution": np.vstack([parts, np.tile(self.model_.base_, (n, 1))])[rows, aspects],
+                "contribution": np.vstack([parts, np.tile(self.model_.base_, (n, 1))])[
+                    rows, aspects
+                ],
             }
         )
 
@@ -167,7 +181,9 @@ class AspectRater(BaseEstimator):
             raise KeyError(f"Unknown aspect {aspect!r}. There are: {self.aspects_.tolist()}.")
         terms = self.features_.terms_.terms_
         common = terms[np.argsort(-self.term_counts_[: len(terms)], kind="stable")]
-        effects = self.word_effects([self.spellings_[term] for term in common if term in self.spellings_][:1000])
+        effects = self.word_effects(
+            [self.spellings_[term] for term in common if term in self.spellings_][:1000]
+        )
         mood = effects.mean(axis=1) * (len(self.aspects_) > 1)
         return extremes(effects[aspect] - mood, n)
 
@@ -182,22 +198,30 @@ class AspectRater(BaseEstimator):
         rated = np.flatnonzero(~np.isnan(targets).all(axis=1))
         sample = np.random.default_rng(self.random_state).permutation(rated)[:_TUNING_REVIEWS]
         trials = []
-        for train, held in folds(len(sample), 3, self.random_state)[: 3 if len(sample) < 1500 else 1]:
+        for train, held in folds(len(sample), 3, self.random_state)[
+            : 3 if len(sample) < 1500 else 1
+        ]:
             known, asked = targets[sample[train]], targets[sample[held]]
             seen = ~np.isnan(known).all(axis=0)
             if seen.any():
-                trials.append((bags.take(sample[train]), known[:, seen], bags.take(sample[held]), asked, seen))
+                trials.append(
+                    (bags.take(sample[train]), known[:, seen], bags.take(sample[held]), asked, seen)
+                )
         fixed = {name: [value] for name in _GRID if (value := getattr(self, name)) is not None}
         spread, errors = np.nanstd(targets, axis=0) + 1e-9, {}
 
         def model(settings: dict[str, Any]) -> AttentionMIR:
-            return AttentionMIR(**settings, sharing=0.6, size_power=0.5, bounded=True, max_iter=60, tol=5e-3)
+            return AttentionMIR(
+                **settings, sharing=0.6, size_power=0.5, bounded=True, max_iter=60, tol=5e-3
+            )
 
         def score(settings: dict[str, Any]) -> float:
             found = [np.zeros((0, targets.shape[1]))]
             for train, known, held, asked, seen in trials:
                 found.append(np.full(asked.shape, np.nan))
-                found[-1][:, seen] = np.abs(model(settings).fit(train, known).predict(held) - asked[:, seen])
+                found[-1][:, seen] = np.abs(
+                    model(settings).fit(train, known).predict(held) - asked[:, seen]
+                )
             errors[str(settings)] = np.vstack(found)
             tick()
             return -np.nansum((errors[str(settings)] / spread) ** 2)

@@ -11,7 +11,8 @@ def best_weights(predictions: Array, offsets: Array, targets: Array, penalty: fl
     """For each bag, the weights on the simplex that minimise ``(y - p @ w)^2 + penalty * |w|``.
 
     At the optimum the weights are the projection of ``t * p`` onto the simplex, where the scalar t
-    solves ``penalty * t = 2 * |w| * (y - p @ w)``. The problem is convex, so that root is the answer.
+    solves ``penalty * t = 2 * |w| * (y - p @ w)``. The problem is convex, so that root is the
+    answer.
     """
     weights = np.empty(len(predictions))
     for bag in range(len(targets)):

@@ -13,4 +13,38 @@ from thesislib.recommend.neighbourhood import ItemKNN
 from thesislib.recommend.related import RelatedItems
 from thesislib.recommend.sann import SANN
 from thesislib.recommend.snippets import SnippetGraph, snippet_graph
-from thesislib.recommend.splits import Split, folds_by_user, split_by_date, split_by_item, split_by_user
+from thesislib.recommend.splits import (
+    Split,
+    folds_by_user,
+    split_by_date,
+    split_by_item,
+    split_by_user,
+)
+
+__all__ = [
+    "EASE",
+    "NMF",
+    "SANN",
+    "ColdStart",
+    "ContentBased",
+    "Evaluation",
+    "Feedback",
+    "Hybrid",
+    "ItemKNN",
+    "PureSVD",
+    "Recommender",
+    "RelatedItems",
+    "SnippetGraph",
+    "SparseNMF",
+    "Split",
+    "TopPopular",
+    "compare",
+    "evaluate",
+    "folds_by_user",
+    "grid_search",
+    "ranking_metrics",
+    "snippet_graph",
+    "split_by_date",
+    "split_by_item",
+    "split_by_user",
+]

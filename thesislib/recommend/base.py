@@ -63,7 +63,7 @@ class Recommender(BaseEstimator):
         return self
 
     def recommend(self, users: Any = None, n: int = 10, exclude_seen: bool = True) -> pd.DataFrame:
-        """The top ``n`` items of one, several or all users: ``user``, ``item``, ``rank``, ``score``.
+        """The top ``n`` for one, several or all users: ``user``, ``item``, ``rank``, ``score``.
 
         What a user has liked or commented on is left out, unless ``exclude_seen`` is False. Ties go
         to the lower item id.
@@ -114,6 +114,10 @@ class Recommender(BaseEstimator):
         columns, scores = zip(*map_blocks(block, len(rows), len(self.item_ids_), 64), strict=True)
         return np.vstack(columns), np.vstack(scores)
 
+    def scoring_parameters(self) -> set[str]:
+        """The arguments that can be changed on a fitted model, with no need to fit it again."""
+        return set()
+
     def _fit(self, feedback: Feedback) -> None:
         raise NotImplementedError
 
@@ -161,7 +165,9 @@ class Recommender(BaseEstimator):
             for source, part in zip(reason.sources, np.asarray(reason.contribution), strict=True):
                 how = "liked" if source in liked else "commented" if source in said else "not liked"
                 if part:
-                    rows.append((how, reason.signal, self.item_ids_[source], said.get(source, ""), part))
+                    rows.append(
+                        (how, reason.signal, self.item_ids_[source], said.get(source, ""), part)
+                    )
         columns = ["reason", "signal", "source", "comment", "contribution"]
         nothing = [("nothing in common", "nothing in common", None, "", 0.0)]
         table = pd.DataFrame(rows or nothing, columns=columns, dtype=object)
@@ -179,13 +185,14 @@ class Recommender(BaseEstimator):
         return said
 
 
-def ranked_table(
-    queries: pd.Index, items: pd.Index, columns: Array, scores: Array
-) -> pd.DataFrame:
+def ranked_table(queries: pd.Index, items: pd.Index, columns: Array, scores: Array) -> pd.DataFrame:
     """Padded top-n arrays as a long table, whose first two columns take the indexes' names."""
     found = columns >= 0
     ranks = np.broadcast_to(np.arange(1, columns.shape[1] + 1), columns.shape)
-    table = {queries.name: queries.repeat(found.sum(axis=1)), items.name: items.take(columns[found])}
+    table = {
+        queries.name: queries.repeat(found.sum(axis=1)),
+        items.name: items.take(columns[found]),
+    }
     return pd.DataFrame(table | {"rank": ranks[found], "score": scores[found]}, copy=False)
 
 

@@ -41,18 +41,23 @@ def cold_weights(
     """Items-by-items weights from a history to each of ``targets``, which may have no likes.
 
     Each user's likes are spread to the items that are liked together with them, and regressed on
-    content. The regression is linear in the history, so one matrix serves all users.
+    content. The regression is linear in the history, so one matrix serves all users. A second
+    one, of popularity on content, favours the items that promise to be widely liked.
     """
     counts, n = rated.sum(axis=0), rated.shape[1]
-    anchors = most_used(rated, min(_ANCHORS, np.count_nonzero(counts)))
+    anchors = most_used(rated, min(_ANCHORS, int(np.count_nonzero(counts))))
     spread = 3 * ease_weights(gram(rated[:, anchors]), 20 + counts[anchors].mean())
     np.fill_diagonal(spread, 1)
-    among = np.vstack(map_blocks(lambda part: kernel.rows(anchors[part])[:, anchors], len(anchors), n))
-    solved = regularized_inverse(among, penalty) @ scale_rows(spread.T, counts[anchors] ** -0.5)
+    among = np.vstack(
+        map_blocks(lambda part: kernel.rows(anchors[part])[:, anchors], len(anchors), n)
+    )
+    inverse, fame = regularized_inverse(among, penalty), np.log(counts[anchors])
+    solved = inverse @ scale_rows(spread.T, counts[anchors] ** -0.5)
+    fame = inverse @ (fame - fame.mean())
 
     def block(part: slice) -> sparse.csr_array:
         weights = kernel.rows(targets[part])
-        learned = weights[:, anchors] @ solved
+        learned, promise = weights[:, anchors] @ solved, np.exp(0.4 * weights[:, anchors] @ fame)
         weights *= 0.05  # a liked item that is no anchor speaks through its content alone
         weights[:, anchors] = learned
         weights[np.arange(len(weights)), targets[part]] = 0
@@ -60,7 +65,7 @@ def cold_weights(
         appeal = np.maximum(learned, 0) @ counts[anchors]
         largest = keep_top(np.abs(weights), neighbour_limit(None, n))
         largest.data = weights[cells(largest)]
-        return scale_rows(largest, divide(1, np.sqrt(appeal)))
+        return scale_rows(largest, divide(promise, np.sqrt(appeal)))
 
     by_target = sparse.vstack(map_blocks(block, len(targets), n, 128), format="coo")
     at = by_target.col, targets[by_target.row].astype(np.int32)

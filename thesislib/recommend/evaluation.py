@@ -1,7 +1,7 @@
 """Evaluating, comparing and tuning recommenders on the same splits and candidates."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -99,11 +99,13 @@ def compare(
         two-sided ``p``. ``coverage``: the share of items that anyone was offered. Mean seconds to
         ``fit`` and to ``rank``.
     """
-    baseline = next(iter(models), None) if baseline is None else baseline
+    baseline = next(iter(models), "") if baseline is None else baseline
     check_choice("baseline", baseline, list(models))
     check_choice("metric", metric, METRICS)
     splits = _splits(feedback, split, n_splits, min_likes, random_state)
-    runs = _run([(model, each) for model in models.values() for each in splits], n, n_jobs)
+    runs = _run(
+        _fit_and_test, [(model, own, n) for model in models.values() for own in splits], n_jobs
+    )
     rows, draws = {}, {}
     for at, name in enumerate(models):
         own = runs[at * len(splits) : (at + 1) * len(splits)]
@@ -122,7 +124,11 @@ def compare(
         tail = min((gaps <= 0).sum(), (gaps >= 0).sum())
         row["p"] = min(1.0, 2 * (tail + 1) / (len(gaps) + 1))
     first = [metric, "low", "high", "difference", "difference_low", "difference_high", "p"]
-    rest = [name for name in METRICS if name != metric] + ["coverage", "fit_seconds", "rank_seconds"]
+    rest = [name for name in METRICS if name != metric] + [
+        "coverage",
+        "fit_seconds",
+        "rank_seconds",
+    ]
     return pd.DataFrame.from_dict(rows, orient="index")[first + rest].rename_axis("model")
 
 
@@ -140,10 +146,19 @@ def grid_search(
     column holds each row's arguments, ready for ``model.set_params(**settings)``.
     """
     check_choice("metric", metric, METRICS)
-    settings, folds = list(ParameterGrid(grid)), list(splits)
-    jobs = [(clone(model).set_params(**each), fold) for each in settings for fold in folds]
-    scores = pd.DataFrame([result.metrics for result, *_ in _run(jobs, n, n_jobs)])
-    means = scores.groupby(np.arange(len(jobs)) // len(folds)).mean()
+    grids = [grid] if isinstance(grid, Mapping) else grid
+    settings = list(ParameterGrid([{name: list(each[name]) for name in each} for each in grids]))
+    folds = list(splits)
+    groups: dict[tuple[tuple[str, int], ...], list[int]] = {}
+    for at, each in enumerate(settings):  # settings that differ only after fitting share one fit
+        free = clone(model).set_params(**each).scoring_parameters()
+        key = tuple((name, id(value)) for name, value in each.items() if name not in free)
+        groups.setdefault((*key, *((name, 0) for name in each)), []).append(at)
+    jobs = [
+        (model, [settings[at] for at in own], fold, n) for own in groups.values() for fold in folds
+    ]
+    scores = pd.DataFrame([row for rows in _run(_test_settings, jobs, n_jobs) for row in rows])
+    means = scores.groupby(np.concatenate([own for own in groups.values() for _ in folds])).mean()
     table = pd.DataFrame(settings).join(means).assign(settings=settings)
     return table.sort_values(metric, ascending=False, kind="stable", ignore_index=True)
 
@@ -163,12 +178,15 @@ def _splits(
     return [split_by_date(feedback)]
 
 
-def _run(
-    jobs: list[tuple[Recommender, Split]], n: int, n_jobs: int | None
-) -> list[tuple[Evaluation, float, float]]:
-    work = Parallel(n_jobs)
-    tasks = (delayed(_fit_and_test)(model, split, n) for model, split in progress(jobs, "Testing"))
-    return work(tasks)
+def _run(work: Callable[..., Any], jobs: list[tuple[Any, ...]], n_jobs: int | None) -> list[Any]:
+    return Parallel(n_jobs)(delayed(work)(*job) for job in progress(jobs, "Testing"))
+
+
+def _test_settings(
+    model: Recommender, settings: list[dict[str, Any]], split: Split, n: int
+) -> list[pd.Series]:
+    fitted = clone(model).set_params(**settings[0]).fit(split.train)
+    return [evaluate(fitted.set_params(**each), split, n).metrics for each in settings]
 
 
 def _fit_and_test(model: Recommender, split: Split, n: int) -> tuple[Evaluation, float, float]:

@@ -41,7 +41,11 @@ class PureSVD(Recommender):
 
     def _reasons(self, history: History, item: int) -> list[Reason]:
         sources = history.liked.indices
-        return [Reason("shared factors", self.item_factors_[sources] @ self.item_factors_[item], sources)]
+        return [
+            Reason(
+                "shared factors", self.item_factors_[sources] @ self.item_factors_[item], sources
+            )
+        ]
 
 
 class NMF(Recommender):
@@ -102,7 +106,9 @@ class NMF(Recommender):
 
     def _reasons(self, history: History, item: int) -> list[Reason]:
         scales, ratios = self._shares(history.liked)
-        parts = ratios.data * (self.item_factors_[ratios.indices] @ (scales[0] * self.item_factors_[item]))
+        parts = ratios.data * (
+            self.item_factors_[ratios.indices] @ (scales[0] * self.item_factors_[item])
+        )
         return [Reason("shared factors", parts, ratios.indices)]
 
 

@@ -58,7 +58,9 @@ class Feedback:
         fields = likes[["item"]][:0] if items is None else item_fields(items).reset_index()
 
         self.user_ids, users = number_ids("user", [likes["user"], comments["user"]])
-        self.item_ids, things = number_ids("item", [likes["item"], comments["item"], fields["item"]])
+        self.item_ids, things = number_ids(
+            "item", [likes["item"], comments["item"], fields["item"]]
+        )
         self.fields = fields.drop(columns="item").set_axis(things[2])
         self.fields = self.fields.reindex(range(len(self.item_ids)), fill_value="")
         self.fields.index = self.item_ids
@@ -83,7 +85,9 @@ class Feedback:
             raise ValueError(f"Row {row} has the rating {value!r}, which is not a number.")
         liked = (ratings >= like_from).to_numpy(bool, na_value=False)
         if not liked.any():
-            raise ValueError(f"No rating reaches like_from={like_from}: the top is {ratings.max()}.")
+            raise ValueError(
+                f"No rating reaches like_from={like_from}: the top is {ratings.max()}."
+            )
         rows = table.drop(columns="rating")
         rows["text"] = as_texts(table["text"]) if "text" in table else ""
         return cls(rows[liked], rows[~liked | (rows["text"].str.strip() != "")], items)
@@ -137,6 +141,23 @@ class Feedback:
         scored = copy.copy(self)
         scored._polarity = polarity(self.comment_rows["text"], classifier)
         return scored
+
+    def sentiment_statistics(self) -> pd.DataFrame:
+        """Tables 4.4 and 4.6: the percentage of comments of each sign."""
+        said, signs = self.comment_rows, np.sign(self.comment_polarity())
+        on_likes = values_at(self.liked, said["user"], said["item"]) > 0
+        groups = {
+            "all comments": signs,
+            "on liked items": signs[on_likes],
+            "on other items": signs[~on_likes],
+        }
+        kinds = {"positive": 1, "neutral": 0, "negative": -1}
+        rows = [
+            {"comments": len(own)}
+            | {kind: 100 * np.sum(own == sign) / max(len(own), 1) for kind, sign in kinds.items()}
+            for own in groups.values()
+        ]
+        return pd.DataFrame(rows, list(groups))
 
     def subset(self, likes: Array | None = None, comments: Array | None = None) -> Self:
         """The same users and items, with only the likes and comments that two masks select."""

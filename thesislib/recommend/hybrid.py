@@ -14,9 +14,10 @@ from thesislib.recommend.base import History, Reason, Recommender
 from thesislib.recommend.blend import fit_blend
 from thesislib.recommend.cold_start import ContentKernel, column_of
 from thesislib.recommend.content import joined
+from thesislib.recommend.ease import widen
 from thesislib.recommend.feedback import Feedback, cells, values_at
 from thesislib.recommend.neighbourhood import overlay, with_values
-from thesislib.recommend.signals import Operator, operators, traits
+from thesislib.recommend.signals import ItemTexts, Operator, operators, traits
 from thesislib.recommend.splits import folds_by_user
 from thesislib.text.encoders import Encoder
 from thesislib.text.rules import Classifier
@@ -45,7 +46,8 @@ class Hybrid(Recommender):
 
     Many item-to-item operators are blended into one: ridge regressions and random walks on likes
     and comments, similarities of item fields and of what people wrote about the items, and products
-    of the two kinds. Items with no feedback are reached as in :class:`ColdStart`. The blend, the
+    of the two kinds. Items with no feedback are reached as in :class:`ColdStart`, and a user's own
+    words are matched with each item's. The blend, the
     weight of popularity, and the worth of a positive, neutral or negative comment are learned by
     ranking likes held out of inner splits, from which the comments on those likes are removed.
 
@@ -76,7 +78,10 @@ class Hybrid(Recommender):
     _reads_comments = True
 
     def __init__(
-        self, encoder: Encoder = "static", classifier: Classifier | None = None, random_state: int = 0
+        self,
+        encoder: Encoder = "static",
+        classifier: Classifier | None = None,
+        random_state: int = 0,
     ) -> None:
         self.encoder = encoder
         self.classifier = classifier
@@ -93,15 +98,25 @@ class Hybrid(Recommender):
         own_traits = traits(feedback, feedback.comment_polarity())
         weights, mapping = pd.Series(_PRIOR), _PRIOR_MAPPING
         if found:
-            names = [*found[0][0], *own_traits]
-            examples = _Examples(*map(np.concatenate, zip(*(each for _, each in found), strict=True)))
+            found = [
+                each for each in found if each[0] == found[0][0]
+            ]  # a fold may lose all its text
+            names = [*found[0][0], *own_traits, "own words"]
+            examples = _Examples(
+                *map(np.concatenate, zip(*(each for _, each in found), strict=True))
+            )
             weights, mapping = _learn(examples, weights.reindex(names, fill_value=0.0))
         self.weights_, self.mapping_ = weights, pd.Series(mapping[1:], _KINDS[1:])
         self.traits_ = own_traits * weights.reindex(own_traits.columns, fill_value=0.0)
         self.bias_ = self.traits_.sum(axis=1).to_numpy()
         kinds = _kinds(feedback)
         self.ratings_ = with_values(kinds, mapping[kinds.data.astype(int)])
-        self._merge(operators(feedback, kernel, self.encoder))
+        texts = ItemTexts(feedback, self.encoder)
+        self.words_ = texts.own_words(np.arange(feedback.shape[0])) * np.float32(
+            weights.get("own words", 0)
+        )
+        self.described_, self.by_term_ = texts.items, texts.by_term.astype(np.float32)
+        self._merge(operators(feedback, kernel, texts))
 
     def _merge(self, parts: Iterator[tuple[str, Operator]]) -> None:
         n = len(self.item_ids_)
@@ -132,20 +147,28 @@ class Hybrid(Recommender):
         by_kind = [_damped(with_values(kinds, 1.0 * (kinds.data == kind))) for kind in range(4)]
         for histories in by_kind:
             histories.eliminate_zeros()
-        known = dict(operators(train, kernel, self.encoder))
+        texts = ItemTexts(train, self.encoder)
+        known, words = dict(operators(train, kernel, texts)), texts.own_words(users)
         own_traits = traits(train, train.comment_polarity())
         drawn = rng.integers(n, size=(len(users), _RANDOM))
 
         def block(part: slice) -> _Examples:
             history = sum(histories[part] for histories in by_kind)
-            rough = sum(_PRIOR[name] * known[name].apply(history) for name in _PRIOR if name in known)
+            rough = sum(
+                _PRIOR[name] * known[name].apply(history) for name in _PRIOR if name in known
+            )
             rough = rough + _PRIOR["log likes"] * own_traits["log likes"].to_numpy()
             items, chosen, offsets = _candidates(rough, history, test[part], drawn[part])
             scores = np.zeros((*items.shape, len(known), 4), np.float32)
             for kind, histories in enumerate(by_kind):
                 for at, operator in enumerate(known.values() if histories.nnz else []):
                     scores[..., at, kind] = operator.picked(histories[part], items)
-            return _Examples(scores, own_traits.to_numpy()[items], chosen, offsets)
+            echo = np.take_along_axis(
+                widen(product(words[part], texts.by_term), texts.items, n), items, 1
+            )
+            return _Examples(
+                scores, np.dstack([own_traits.to_numpy()[items], echo]), chosen, offsets
+            )
 
         blocks = map_blocks(block, len(users), n)
         return list(known), _Examples(*map(np.concatenate, zip(*blocks, strict=True)))
@@ -158,6 +181,8 @@ class Hybrid(Recommender):
         scores = Operator(self.head_, self.dense_).apply(weighted)
         if self.sparse_.nnz:
             scores += product(weighted, self.sparse_)
+        if history.users is not None and self.words_.nnz:
+            scores[:, self.described_] += product(self.words_[history.users], self.by_term_)
         scores += self.bias_
         return scores
 
@@ -167,11 +192,16 @@ class Hybrid(Recommender):
         weights = column_of(self.sparse_, sources, item)
         inside = np.isin(sources, self.head_)
         if item in self.head_:
-            weights[inside] += self.dense_[np.searchsorted(self.head_, sources[inside]), np.searchsorted(self.head_, item)]
+            weights[inside] += self.dense_[
+                np.searchsorted(self.head_, sources[inside]), np.searchsorted(self.head_, item)
+            ]
         own = self.traits_.iloc[item]
         reasons = [Reason("similar item", weighted.data * weights, sources)]
         apart = [name for name in ("tone of comments", "new item") if own[name]]
         reasons.append(Reason("popularity", own.drop(apart).sum()))
+        if history.users is not None and item in self.described_:
+            echo = product(self.words_[history.users], self.by_term_)[0, self.described_ == item]
+            reasons += [Reason("described in your own words", part) for part in echo if part]
         return reasons + [Reason(name, own[name]) for name in apart]
 
 
@@ -189,7 +219,7 @@ def _damped(histories: sparse.csr_array) -> sparse.csr_array:
 def _inner_splits(
     feedback: Feedback, hide_items: bool, rng: np.random.Generator
 ) -> Iterator[tuple[Feedback, sparse.csr_array]]:
-    """Training feedback with weighted held-out likes, until there are enough users to learn from."""
+    """Training feedback with weighted held-out likes, for enough users to learn from."""
     queries = 0
     for train, test, *_ in folds_by_user(feedback, _FOLDS, 2, int(rng.integers(2**31))):
         if hide_items:  # a few items lose all their feedback, to show how new ones should rank
@@ -201,7 +231,7 @@ def _inner_splits(
         asked = np.count_nonzero((np.diff(test.indptr) > 0) & (np.diff(train.liked.indptr) > 0))
         if asked >= 5:
             yield train, test
-        queries += asked
+        queries += int(asked)
         if queries >= min(_QUERIES, 6e6 / min(feedback.shape[1], 3000)):
             return
 

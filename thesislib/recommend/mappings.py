@@ -117,8 +117,8 @@ def solve_relative(
 ) -> Array:  # fmt: skip
     """What a comment is worth in likes: its regression coefficient over that of the likes.
 
-    The penalty is counted in held-out likes, and draws the shared parameters to ``prior`` and each
-    user's own to the shared ones.
+    The penalty draws the shared parameters to ``prior``, with the weight of that many held-out
+    likes, and each user's own parameters to the shared ones.
     """
     everything = np.column_stack([likes + design @ prior, design, others])
     sizes = (everything**2).sum(axis=0) / max(target.sum(), 1)
@@ -130,7 +130,7 @@ def solve_relative(
     parameters = np.tile(prior + fitted[1 : 1 + len(own)] / fitted[0], (n_users, 1))
     if own.any():
         left = (target - everything @ fitted) / fitted[0]
-        pull = penalty * sizes[0]
+        pull = penalty * np.mean(left**2) / 2
         parameters[:, own] += solve_ridge(design[:, own], left, users, n_users, own[own], pull)
     return parameters
 

@@ -55,7 +55,10 @@ def curves(hits: Array, relevant: Array) -> pd.DataFrame:
         {"precision": found.mean(axis=0) / ranks, "recall": (found.T / relevant).mean(axis=1)},
         index=pd.Index(ranks, name="N"),
     )
-    table["MAP"], table["MAR"] = table["precision"].cumsum() / ranks, table["recall"].cumsum() / ranks
+    table["MAP"], table["MAR"] = (
+        table["precision"].cumsum() / ranks,
+        table["recall"].cumsum() / ranks,
+    )
     return with_f_measures(table)
 
 

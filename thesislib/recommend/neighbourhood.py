@@ -27,12 +27,14 @@ class Neighbourhood(Recommender):
     negatives = "unknown"
     random_state: int
 
+    def scoring_parameters(self) -> set[str]:
+        return set() if self.negatives == "all" else {"k", "normalize"}
+
     def _fit_neighbourhood(self, similarity: sparse.csr_array) -> None:
         check_choice("bias", self.bias, ["popularity", "thesis", "none"])
         check_choice("negatives", self.negatives, ["unknown", "all", "equal"])
-        if self.k is not None:
-            check_count(self.k, "k")
-        vars(self).pop("_by_source", None)
+        self._check_k()
+        self.__dict__.pop("_by_source", None)
         everything_rated = self.negatives == "all" and self.k is not None
         self.similarity_ = nearest_only(similarity, self.k or 0) if everything_rated else similarity
         counts = self.liked_.sum(axis=0)
@@ -43,6 +45,10 @@ class Neighbourhood(Recommender):
         else:
             self.item_bias_ = counts / (len(self.user_ids_) + 1) * (self.bias == "popularity")
             self.like_bias_ = 0.0
+
+    def _check_k(self) -> None:
+        if self.k is not None:
+            check_count(self.k, "k")
 
     @cached_property
     def _by_source(self) -> sparse.csr_array:
@@ -63,6 +69,7 @@ class Neighbourhood(Recommender):
     def _sum(self, values: sparse.csr_array) -> Array:
         if self.k is None or self.negatives == "all":
             return product(values, self._by_source)
+        self._check_k()
         return sum_over_nearest(self.similarity_, values, self.k)
 
     def _totals(self, known: sparse.csr_array) -> Array:
@@ -178,7 +185,9 @@ class ItemKNN(Neighbourhood):
             raise ValueError(f"shrinkage must be 0 or more; got {self.shrinkage}.")
         limit = neighbour_limit(self.max_neighbours, rated.shape[1])
         self._fit_neighbourhood(
-            rating_similarity(rated, self.similarity, self.vectors, self.shrinkage_, limit, keep_own)
+            rating_similarity(
+                rated, self.similarity, self.vectors, self.shrinkage_, limit, keep_own
+            )
         )
 
 

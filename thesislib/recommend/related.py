@@ -10,7 +10,16 @@ from scipy import sparse, special
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from thesislib.arrays import Array, Matrix, dense, map_blocks, picked_dots, product, top_n, unit_rows
+from thesislib.arrays import (
+    Array,
+    Matrix,
+    dense,
+    map_blocks,
+    picked_dots,
+    product,
+    top_n,
+    unit_rows,
+)
 from thesislib.recommend.base import ranked_table
 from thesislib.recommend.blend import fit_blend
 from thesislib.recommend.content import chosen, joined
@@ -27,7 +36,7 @@ _LINK_SIGNALS = ["linked with similar items", "often linked to", "has links", "c
 
 
 class _Shortlist(NamedTuple):
-    """Each query's candidates (-1 for none), their plain similarity, and their cosines by channel."""
+    """Each query's candidates (-1 for none), with plain similarities and cosines by channel."""
 
     items: Array
     similarity: Array
@@ -91,14 +100,16 @@ class RelatedItems(BaseEstimator):
             raise ValueError("`items` has no rows.")
         if vectors is None or table.shape[1]:
             table = chosen(table, self.fields)
-        vars(self).pop("_across", None)
+        self.__dict__.pop("_across", None)
         self.item_ids_, self.fields_ = table.index, list(table)
         self.texts_ = np.array(joined(table), object)
         learn = links is not None and len(links) > 0
-        given = self.spaces if isinstance(self.spaces, list | tuple) else [self.spaces]
+        given: Any = self.spaces if isinstance(self.spaces, list | tuple) else [self.spaces]
         fields = [_ALL] * bool(self.fields_) + self.fields_ * (learn and len(self.fields_) > 1)
         self.channels_ = [(field, make_space(space)) for field in fields for space in given]
-        self.vectors_ = [space.fit_transform(_texts(table, field)) for field, space in self.channels_]
+        self.vectors_ = [
+            space.fit_transform(_texts(table, field)) for field, space in self.channels_
+        ]
         self.names_ = [(field, type(space).__name__) for field, space in self.channels_]
         if vectors is not None:
             self.vectors_.append(_own_vectors(vectors, items, table.index))
@@ -106,15 +117,18 @@ class RelatedItems(BaseEstimator):
         if not self.names_:
             raise ValueError("Give at least one space, or your own vectors.")
         # Shared terms are sparse, so their cosines are small and need more weight to count.
-        mix = np.array([(field == _ALL) * (2.5 if kind == "TfIdf" else 1) for field, kind in self.names_])
-        self.mix_, self.links_ = mix / mix.sum(), None
+        mix = np.array(
+            [(field == _ALL) * (2.5 if kind == "TfIdf" else 1) for field, kind in self.names_]
+        )
+        self.mix_ = mix / mix.sum()
+        self.links_: dict[str, Any] | None = None
         self.weights_ = pd.Series(self.mix_, [f"{field}, {kind}" for field, kind in self.names_])
         if learn:
             self._learn(links)
         return self
 
     def similar(self, ids: Any = None, n: int = 3) -> pd.DataFrame:
-        """The ``n`` items related to one, several or all: ``item``, ``related``, ``rank``, ``score``."""
+        """For one, several or all items: ``item``, ``related``, ``rank``, ``score``."""
         check_is_fitted(self)
         rows = np.arange(len(self.item_ids_)) if ids is None else locate(self.item_ids_, ids)
         return self._rank(self.item_ids_[rows], self.vectors_, rows, n, known=True)
@@ -147,7 +161,9 @@ class RelatedItems(BaseEstimator):
             (field, kind, self._shared_terms(at, row, other), parts[at : 2 * n : n].sum())
             for at, (field, kind) in enumerate(self.names_)
         ]
-        rows += [("links", *pair) for pair in zip(_LINK_SIGNALS, [""] * 4, parts[2 * n :], strict=False)]
+        rows += [
+            ("links", *pair) for pair in zip(_LINK_SIGNALS, [""] * 4, parts[2 * n :], strict=False)
+        ]
         table = pd.DataFrame(rows, columns=["field", "signal", "shared", "contribution"])
         return table.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
 
@@ -158,7 +174,10 @@ class RelatedItems(BaseEstimator):
 
     def _plain(self, vectors: list[Matrix], rows: Array) -> Array:
         """The mean of the cosines over all fields, from some queries to every item."""
-        parts = (product(vectors[at][rows] * float(self.mix_[at]), across) for at, across in self._across.items())
+        parts = (
+            product(vectors[at][rows] * float(self.mix_[at]), across)
+            for at, across in self._across.items()
+        )
         total = next(parts)
         for part in parts:
             total += part
@@ -174,7 +193,10 @@ class RelatedItems(BaseEstimator):
         if last >= 0:  # one more candidate, which does not vote
             items = np.pad(items, ((0, 0), (0, 1)), constant_values=last)
             similarity = np.pad(similarity, ((0, 0), (0, 1)), constant_values=-np.inf)
-        cosines = [picked_dots(own[rows], every, items) for own, every in zip(vectors, self.vectors_, strict=True)]
+        cosines = [
+            picked_dots(own[rows], every, items)
+            for own, every in zip(vectors, self.vectors_, strict=True)
+        ]
         return _Shortlist(items, similarity, np.stack(cosines, axis=-1))
 
     def _signals(self, shortlist: _Shortlist, links: dict[str, Any] | None) -> Array:
@@ -187,7 +209,9 @@ class RelatedItems(BaseEstimator):
         tally = sparse.csr_array(ballot, shape=(len(items), len(self.item_ids_))) @ links["either"]
         asked = np.repeat(np.arange(len(items)), items.shape[1])
         support = np.sqrt(tally[asked, items.ravel()]).reshape(items.shape)
-        return np.dstack([cosines, np.sqrt(np.maximum(cosines, 0)), support, links["traits"][items]])
+        return np.dstack(
+            [cosines, np.sqrt(np.maximum(cosines, 0)), support, links["traits"][items]]
+        )
 
     def _rank(
         self, ids: pd.Index, vectors: list[Matrix], rows: Array, n: int, known: bool
@@ -200,10 +224,14 @@ class RelatedItems(BaseEstimator):
             scores = np.round(self._signals(shortlist, self.links_) @ self.weights_.to_numpy(), 12)
             scores[shortlist.items < 0] = -np.inf
             order = np.lexsort((shortlist.items, -scores))[:, :n]
-            return np.take_along_axis(shortlist.items, order, 1), np.take_along_axis(scores, order, 1)
+            return np.take_along_axis(shortlist.items, order, 1), np.take_along_axis(
+                scores, order, 1
+            )
 
         columns, scores = zip(*map_blocks(block, len(rows), len(self.item_ids_), 128), strict=True)
-        return ranked_table(ids, self.item_ids_.rename("related"), np.vstack(columns), np.vstack(scores))
+        return ranked_table(
+            ids, self.item_ids_.rename("related"), np.vstack(columns), np.vstack(scores)
+        )
 
     def _learn(self, links: Any) -> None:
         require_columns(links, "links", ["item", "related"])
@@ -212,7 +240,7 @@ class RelatedItems(BaseEstimator):
         graph = sparse.csr_array((1.0 * (ends[0] != ends[1]), ends), shape=(n, n)).sign()
         graph.eliminate_zeros()
         hubness = self._hubness(rng.permutation(n)[:2000])
-        self.links_ = _describe(graph, hubness)
+        self.links_ = whole = _describe(graph, hubness)
         examples, fold = [], rng.permutation(n) % 5
         for number in range(5):  # each query is scored as a new item would be: with no links
             visible = sparse.diags_array(1.0 * (fold != number))
@@ -223,13 +251,13 @@ class RelatedItems(BaseEstimator):
             signals = self._signals(shortlist, _describe(visible @ graph @ visible, hubness))
             right = np.take_along_axis(graph[rows].toarray(), shortlist.items, 1)
             # An item with no links at all has not been judged, so it is no wrong answer.
-            judged = (shortlist.items >= 0) & (self.links_["traits"][shortlist.items, 1] > 0)
+            judged = (shortlist.items >= 0) & (whole["traits"][shortlist.items, 1] > 0)
             examples.append((signals, right * judged, np.where(judged, 0, -50.0)))
         names = [*self.weights_.index, *("root of " + self.weights_.index), *_LINK_SIGNALS]
         weights = np.concatenate([0 * self.mix_, 10 * self.mix_, np.zeros(len(_LINK_SIGNALS))])
         if examples:
-            stacked = map(np.concatenate, zip(*examples, strict=True))
-            weights = fit_blend(*stacked, weights, 0.5, np.full(len(names), -np.inf))  # type: ignore[call-arg]
+            signals, right, offsets = map(np.concatenate, zip(*examples, strict=True))
+            weights = fit_blend(signals, right, offsets, weights, 0.5, np.full(len(names), -np.inf))
         self.weights_ = pd.Series(weights, names)
 
     def _hubness(self, sample: Array) -> Array:
@@ -266,6 +294,8 @@ def _describe(graph: sparse.csr_array, hubness: Array) -> dict[str, Any]:
 def _own_vectors(vectors: Matrix, items: pd.DataFrame, ids: pd.Index) -> Array:
     given = dense(vectors).astype(np.float32)
     if given.ndim != 2 or len(given) != len(items) or not np.isfinite(given).all():
-        raise ValueError(f"`vectors` needs a row of finite numbers for each of the {len(items)} items.")
-    listed = items["item"] if "item" in items else items.index
+        raise ValueError(
+            f"`vectors` needs a row of finite numbers for each of the {len(items)} items."
+        )
+    listed = items.get("item", items.index)
     return unit_rows(given[np.unique(ids.get_indexer(listed), return_index=True)[1]])

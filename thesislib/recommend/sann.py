@@ -93,6 +93,9 @@ class SANN(ItemKNN):
         self.learning_rate = learning_rate
         self.own_neighbour = own_neighbour
 
+    def scoring_parameters(self) -> set[str]:
+        return super().scoring_parameters() if self.mapping in mappings.FIXED else set()
+
     def _fit(self, feedback: Feedback) -> None:
         check_choice("mapping", self.mapping, [*mappings.FIXED, *mappings.LEARNED])
         check_choice("solver", self.solver, ["held_out", "exact", "sgd"])
@@ -109,7 +112,9 @@ class SANN(ItemKNN):
             authors = feedback.comment_rows["user"].to_numpy()
             mapped = mappings.fixed_ratings(self.mapping, means, authors, scores, self.random_state)
         else:
-            learn = self._learn_on_held_out if self.solver == "held_out" else self._learn_as_published
+            learn = (
+                self._learn_on_held_out if self.solver == "held_out" else self._learn_as_published
+            )
             parameters = learn(feedback, means)
             self.mapping_ = mappings.parameter_table(self.mapping, parameters, self.user_ids_)
             terms = mappings.basis(self.mapping, means.data) * parameters[cells(means)[0]]
@@ -132,14 +137,18 @@ class SANN(ItemKNN):
         unmapped, design = self._design(pairs, means)
         target = pairs.data - unmapped
         if self.solver == "exact":
-            return mappings.solve_ridge(design, target, users, pairs.shape[0], own, self.penalty or 1)
+            return mappings.solve_ridge(
+                design, target, users, pairs.shape[0], own, self.penalty or 1
+            )
         steps = self._design(pairs, means, unweighted=True)[1]
         start = np.tile([1.0, 0.0, -1.0] if len(own) == 3 else [0.0, 1.0], (pairs.shape[0], 1))
         parameters = mappings.solve_by_algorithm_1(
             design, steps, target, users, own, start, self.penalty or 4e-5, self.learning_rate
         )
         if not np.isfinite(parameters).all():
-            raise ValueError(f"Algorithm 1 diverged. Lower learning_rate from {self.learning_rate}.")
+            raise ValueError(
+                f"Algorithm 1 diverged. Lower learning_rate from {self.learning_rate}."
+            )
         return parameters
 
     def _learn_on_held_out(self, feedback: Feedback, means: sparse.csr_array) -> Array:
@@ -175,8 +184,11 @@ class SANN(ItemKNN):
         mapping: str | None = None,
         unweighted: bool = False,
     ) -> tuple[Array, Array]:
-        """At each pair, the score with every comment mapped to 0, and its slope in each parameter."""
-        terms = [with_values(means, term) for term in mappings.basis(mapping or self.mapping, means.data).T]
+        """At each pair, the score with every comment mapped to 0, and its slopes."""
+        terms = [
+            with_values(means, term)
+            for term in mappings.basis(mapping or self.mapping, means.data).T
+        ]
         asked = np.flatnonzero(np.diff(pairs.indptr))
         ones = with_values(self.similarity_, np.ones(self.similarity_.nnz)) if unweighted else None
 
@@ -184,7 +196,7 @@ class SANN(ItemKNN):
             history = self._history(asked[part])
             known, at = self._known(history), cells(pairs[asked[part]])
             columns = [self._predict(known, np.diff(history.liked.indptr))[at]]
-            scale = 1.0
+            scale = np.ones(1)
             if self.normalize and not unweighted:
                 scale = divide(1, np.broadcast_to(self._totals(known), known.shape)[at])
             for term in terms:

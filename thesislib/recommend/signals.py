@@ -38,13 +38,47 @@ class Operator(NamedTuple):
         return np.take_along_axis(self.apply(histories), picks, 1)
 
 
+class ItemTexts:
+    """The most used items, each described by its fields and up to 40 of the comments on it."""
+
+    def __init__(self, feedback: Feedback, encoder: Encoder) -> None:
+        self.items = most_used((feedback.liked + feedback.commented).sign(), RICH_ITEMS)
+        self.feedback, self.space = feedback, TfIdf()
+        table = feedback.fields.iloc[self.items].set_axis(self.items)
+        parts = pd.concat([table, self._comments("item", self.items)], axis=1, ignore_index=True)
+        texts = [text[:50_000] for text in joined(parts)]
+        self.by_term = self.space.fit_transform(texts).T.tocsr()
+        self.meaning = Embeddings(encoder).fit_transform(texts)
+
+    def own_words(self, users: Array) -> sparse.csr_array:
+        """The terms of some users' own comments, scaled so that their cosines have spread 1."""
+        words = self.space.transform(self._comments("user", users).str[:50_000])
+        sample = words[:: max(1, len(users) // 500)]
+        spread = product(sample, self.by_term).std(axis=1).sum() / max(
+            np.count_nonzero(np.diff(sample.indptr)), 1
+        )
+        return (words * float(divide(1, spread))).astype(np.float32)
+
+    def _comments(self, key: str, wanted: Array) -> pd.Series:
+        said = self.feedback.comment_rows
+        said = said[said[key].isin(wanted)].groupby(key).head(40)
+        keys, texts = (
+            said[key].to_numpy(),
+            said["text"].to_numpy()[np.argsort(said[key].to_numpy(), kind="stable")],
+        )
+        edges = (np.searchsorted(np.sort(keys), wanted, side) for side in ("left", "right"))
+        return pd.Series(
+            [" ".join(texts[a:b]) for a, b in zip(*edges, strict=True)], wanted, object
+        )
+
+
 def operators(
-    feedback: Feedback, kernel: ContentKernel | None, encoder: Encoder
+    feedback: Feedback, kernel: ContentKernel | None, texts: ItemTexts
 ) -> Iterator[tuple[str, Operator]]:
     """Each operator that the feedback allows, scaled so that a typical item's row has spread 1."""
     rated = (feedback.liked + feedback.commented).sign()
     counts, everything = rated.sum(axis=0), np.arange(feedback.shape[1])
-    for name, items, weights in _dense_operators(feedback, rated, encoder):
+    for name, items, weights in _dense_operators(rated, texts):
         np.fill_diagonal(weights, 0)
         weights[:, counts[items] == 0] = 0  # new items have an operator of their own
         squares = np.einsum("ij,ij->i", weights, weights) / len(items) - weights.mean(axis=1) ** 2
@@ -56,7 +90,10 @@ def operators(
         sparse_ones["cold start"] = cold_weights(rated, kernel, np.flatnonzero(counts == 0))
     for name, weights in sparse_ones.items():
         reached = max(np.count_nonzero(weights.sum(axis=0)), 1)
-        yield name, Operator(everything, weights * _scale((weights**2).sum(axis=1) / reached, counts))
+        yield (
+            name,
+            Operator(everything, weights * _scale((weights**2).sum(axis=1) / reached, counts)),
+        )
 
 
 def _scale(squares: Array, counts: Array) -> float:
@@ -64,14 +101,14 @@ def _scale(squares: Array, counts: Array) -> float:
 
 
 def _dense_operators(
-    feedback: Feedback, rated: sparse.csr_array, encoder: Encoder
+    rated: sparse.csr_array, texts: ItemTexts
 ) -> Iterator[tuple[str, Array, Array]]:
     head = most_used(rated, REGRESSED_ITEMS)
     typical = rated[:, head].nnz / len(head)
     for name, penalty in (("sharp", 20 + typical), ("smooth", 200 + 10 * typical)):
         yield f"{name} regression", head, ease_weights(gram(rated[:, head]), penalty)
 
-    head = most_used(rated, RICH_ITEMS)
+    head = texts.items
     own = rated[:, head]
     damping = (own.sum(axis=0) + 1).astype(np.float32) ** -0.5
     walk = gram(scale_rows(own, divide(1, np.sqrt(own.sum(axis=1))))) * damping * damping[:, None]
@@ -80,13 +117,9 @@ def _dense_operators(
     yield "two steps", head, two_steps.copy()
     yield "one step", head, walk.copy()
 
-    if not (feedback.fields.shape[1] or len(feedback.comment_rows)):
+    if not texts.by_term.nnz:
         return
-    texts = _item_texts(feedback, head)
-    vectors = TfIdf().fit_transform(texts)
-    terms = gram(vectors.T.tocsr())
-    vectors = Embeddings(encoder).fit_transform(texts)
-    meaning = vectors @ vectors.T
+    terms, meaning = gram(texts.by_term), texts.meaning @ texts.meaning.T
     np.fill_diagonal(walk, 0)
     yield "one step, similar terms", head, walk * terms
     yield "two steps, similar terms", head, two_steps * terms
@@ -104,21 +137,14 @@ def _dense_operators(
     yield "meaning", head, meaning
 
 
-def _item_texts(feedback: Feedback, items: Array) -> list[str]:
-    """Each item's fields, followed by up to 40 of the comments on it."""
-    said = feedback.comment_rows
-    said = said[said["item"].isin(items)].groupby("item").head(40)
-    comments = said.groupby("item")["text"].agg(" ".join).reindex(items, fill_value="")
-    table = feedback.fields.iloc[items].set_axis(items)
-    return [text[:50_000] for text in joined(pd.concat([table, comments], axis=1, ignore_index=True))]
-
-
 def traits(feedback: Feedback, polarity: Array) -> pd.DataFrame:
     """What is known of each item, whoever asks."""
     likes = feedback.liked.sum(axis=0)
     attention = (feedback.liked + feedback.commented).sign().sum(axis=0)
     on = feedback.comment_rows["item"].to_numpy()
-    tone = np.bincount(on, np.tanh(2 * polarity), len(likes)) / (np.bincount(on, minlength=len(likes)) + 3)
+    tone = np.bincount(on, np.tanh(2 * polarity), len(likes)) / (
+        np.bincount(on, minlength=len(likes)) + 3
+    )
     return pd.DataFrame(
         {
             "log likes": np.log1p(likes),

@@ -30,7 +30,11 @@ def adaptive_shrinkage(rated: sparse.csr_array) -> float:
 
 
 def rating_similarity(
-    rated: sparse.csr_array, measure: str, vectors: str, shrinkage: float, limit: int,
+    rated: sparse.csr_array,
+    measure: str,
+    vectors: str,
+    shrinkage: float,
+    limit: int,
     keep_own: bool = False,
 ) -> sparse.csr_array:
     """The thesis's d: cosine or correlation, shrunk for pairs with few users in common.
@@ -102,7 +106,9 @@ def sum_over_nearest(similarity: sparse.csr_array, values: sparse.csr_array, k: 
     """
     by_item = values.tocsc()
     neighbours = similarity.indptr, similarity.indices, similarity.data
-    sums = _sum_over_nearest(*neighbours, by_item.indptr, by_item.indices, by_item.data, values.shape[0], k)
+    sums = _sum_over_nearest(
+        *neighbours, by_item.indptr, by_item.indices, by_item.data, values.shape[0], k
+    )
     return np.ascontiguousarray(sums.T)
 
 

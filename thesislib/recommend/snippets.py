@@ -1,4 +1,4 @@
-"""The snippet graph of Section 3.9.2: passages of lectures, linked to passages of other lectures."""
+"""The snippet graph of Section 3.9.2: passages, linked across lectures."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -26,7 +26,10 @@ class SnippetGraph(NamedTuple):
 
 
 def snippet_graph(
-    transcripts: Mapping[Any, str] | pd.Series, n_links: int = 2, n_keywords: int = 5, window: int = 6
+    transcripts: Mapping[Any, str] | pd.Series,
+    n_links: int = 2,
+    n_keywords: int = 5,
+    window: int = 6,
 ) -> SnippetGraph:
     """Cut each transcript into topical passages, and link each to the nearest ones elsewhere.
 
@@ -57,6 +60,8 @@ def snippet_graph(
         scores[lecture[part, None] == lecture] = -np.inf
         return top_n(scores, n_links)
 
-    columns, scores = map(np.vstack, zip(*map_blocks(block, len(rows), len(rows), 128), strict=True))
+    columns, scores = map(
+        np.vstack, zip(*map_blocks(block, len(rows), len(rows), 128), strict=True)
+    )
     ids = passages.index
     return SnippetGraph(passages, ranked_table(ids, ids.rename("related"), columns, scores))

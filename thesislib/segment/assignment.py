@@ -9,8 +9,8 @@ from thesislib.arrays import Array
 def diverse_labels(scores: Array, required: Array | None = None) -> Array:
     """The best aspect of each sentence, given that every aspect must have a sentence.
 
-    ``scores`` is sentences by aspects, and ``required`` masks the aspects that must appear. A review
-    with fewer sentences than that is left unconstrained.
+    ``scores`` is sentences by aspects, and ``required`` masks the aspects that must appear. A
+    review with fewer sentences than that is left unconstrained.
 
     >>> diverse_labels(np.array([[0.9, 0.1], [0.6, 0.4], [0.8, 0.2]]))
     array([0, 1, 0])

@@ -30,12 +30,14 @@ def decode(scores: list[Array], classes: Array, diverse: bool) -> Array:
     return np.concatenate([np.zeros(0, int), *chosen])
 
 
-def task_metrics(scores: list[Array], classes: Array, labels: Any, diverse: bool = False) -> pd.Series:
+def task_metrics(
+    scores: list[Array], classes: Array, labels: Any, diverse: bool = False
+) -> pd.Series:
     """The metrics of Table 6.5, in percent, from each review's sentences-by-classes scores.
 
-    ``accuracy`` and ``macro-F1`` of the segmentation. ``summary``: of the aspects that a review does
-    discuss, the share whose chosen sentence has that label. ``PR AUC`` and ``ROC AUC`` of ranking all
-    the sentences for an aspect, averaged over aspects.
+    ``accuracy`` and ``macro-F1`` of the segmentation. ``summary``: of the aspects that a review
+    does discuss, the share whose chosen sentence has that label. ``PR AUC`` and ``ROC AUC`` of
+    ranking all the sentences for an aspect, averaged over aspects.
     """
     found, codes = number_labels(labels, np.array([len(own) for own in scores]))
     known = {label: at for at, label in enumerate(classes)}
@@ -59,7 +61,7 @@ def task_metrics(scores: list[Array], classes: Array, labels: Any, diverse: bool
 
 
 class Segmenter(BaseEstimator):
-    """A model that says which aspect each sentence is about. Reviews are strings or sentence lists."""
+    """A model of which aspect each sentence is about. Reviews are strings or sentence lists."""
 
     classes_: Array
     diverse_: bool = False
@@ -78,7 +80,7 @@ class Segmenter(BaseEstimator):
         return documents.regroup(self.classes_[chosen].tolist())
 
     def segment(self, reviews: Iterable[Any]) -> pd.DataFrame:
-        """A row a sentence: ``review``, ``aspect``, ``sentence``, ``start``, ``end``, ``probability``."""
+        """``review``, ``aspect``, ``sentence``, ``start``, ``end`` and ``probability``."""
         documents = Documents.of(reviews, self.language)
         scores = self.predict_proba(documents)
         chosen = decode(scores, self.classes_, self.diverse_)
@@ -94,14 +96,22 @@ class Segmenter(BaseEstimator):
         scores, aspects = self.predict_proba(documents), np.flatnonzero(is_aspect(self.classes_))
         starts = zip(scores, documents.offsets, strict=False)
         rows = [start + summary_sentences(own[:, aspects]) for own, start in starts if len(own)]
-        table = self._table(documents, scores, np.array(rows, int).ravel(), np.tile(aspects, len(rows)))
+        table = self._table(
+            documents, scores, np.array(rows, int).ravel(), np.tile(aspects, len(rows))
+        )
         return table[table["probability"] >= min_probability].reset_index(drop=True)
 
-    def rank_sentences(self, reviews: Iterable[Any], aspect: Any = None, n: int | None = None) -> pd.DataFrame:
+    def rank_sentences(
+        self, reviews: Iterable[Any], aspect: Any = None, n: int | None = None
+    ) -> pd.DataFrame:
         """The ``n`` likeliest sentences of all the reviews, for one aspect or for each."""
         documents = Documents.of(reviews, self.language)
         scores = self.predict_proba(documents)
-        wanted = is_aspect(self.classes_) if aspect is None else [each == aspect for each in self.classes_]
+        wanted = (
+            is_aspect(self.classes_)
+            if aspect is None
+            else [each == aspect for each in self.classes_]
+        )
         if aspect is not None and not any(wanted):
             raise KeyError(f"Unknown aspect {aspect!r}. There are: {self.classes_.tolist()}.")
         aspects = np.flatnonzero(wanted)
@@ -120,7 +130,9 @@ class Segmenter(BaseEstimator):
     def _flat(self, scores: list[Array]) -> Array:
         return np.vstack([np.zeros((0, len(self.classes_))), *scores])
 
-    def _table(self, documents: Documents, scores: list[Array], rows: Array, chosen: Array) -> pd.DataFrame:
+    def _table(
+        self, documents: Documents, scores: list[Array], rows: Array, chosen: Array
+    ) -> pd.DataFrame:
         return pd.DataFrame(
             {
                 "review": owners_of(documents.offsets)[rows],

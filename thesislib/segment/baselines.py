@@ -63,16 +63,21 @@ class TopicSegmenter(Segmenter):
         self.random_state = random_state
 
     def fit(self, reviews: Iterable[Any], labels: Any) -> Self:
-        """Learn topics from all the reviews; those whose labels are None take no part in aligning."""
+        """Learn topics from all the reviews, and align them on those with labels."""
         documents = Documents.of(reviews)
         self.classes_, truth = number_labels(labels, np.diff(documents.offsets))
         k = len(self.classes_)
-        self.topics_ = LDA(self.n_topics or k, passes=5, random_state=self.random_state)
+        self.topics_ = LDA(self.n_topics or k, alpha=0.1, passes=4, random_state=self.random_state)
         self.topics_.fit(documents.sentences)
         shares = self._shares([documents.sentences[at] for at in np.flatnonzero(truth >= 0)])
         together = shares.T @ np.eye(k)[truth[truth >= 0]]
-        aspects = together.argmax(axis=1) if self.n_topics else linear_sum_assignment(together, True)[1]
-        self.alignment_, self.prior_ = np.eye(k)[aspects], np.bincount(truth[truth >= 0]) / len(shares)
+        aspects = (
+            together.argmax(axis=1) if self.n_topics else linear_sum_assignment(together, True)[1]
+        )
+        self.alignment_, self.prior_ = (
+            np.eye(k)[aspects],
+            np.bincount(truth[truth >= 0]) / len(shares),
+        )
         return self
 
     def _shares(self, sentences: list[str]) -> Array:

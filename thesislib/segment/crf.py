@@ -83,7 +83,14 @@ class ChainCRF(BaseEstimator):
             x = chains.instances
             x = sparse.csr_array(x) if isinstance(x, np.ndarray) else x.tocsr()
             self.coef_, moves, self.n_iter_ = fit_margin(
-                x, chains.offsets, truth, ties, self.alpha, self.max_iter or 50, self.tol, self.random_state
+                x,
+                chains.offsets,
+                truth,
+                ties,
+                self.alpha,
+                self.max_iter or 50,
+                self.tol,
+                self.random_state,
             )
         else:
             objective, start, unpack = _likelihood(chains, truth, ties, self.alpha)
@@ -96,7 +103,9 @@ class ChainCRF(BaseEstimator):
     def predict(self, X: Any) -> list[list[Any]]:
         """The best sequence of labels for each."""
         chains, unary = self._unary(X)
-        return chains.regroup(self.classes_[viterbi(unary, self.transitions_, chains.offsets)].tolist())
+        return chains.regroup(
+            self.classes_[viterbi(unary, self.transitions_, chains.offsets)].tolist()
+        )
 
     def predict_proba(self, X: Any) -> list[Array]:
         """For each sequence, each position's marginal probability of each of ``classes_``."""
@@ -130,7 +139,9 @@ def _untie(moves: Array, ties: Array) -> Array:
     return np.append(moves, 0.0)[ties]
 
 
-def _likelihood(chains: Bags, truth: Array, ties: Array, alpha: float) -> tuple[Callable, Array, Callable]:
+def _likelihood(
+    chains: Bags, truth: Array, ties: Array, alpha: float
+) -> tuple[Callable, Array, Callable]:
     """The penalised negative log likelihood over a flat vector, its start, and its unpacking.
 
     Each parameter is measured in units of its curvature at the start, which frequent features have
@@ -160,7 +171,9 @@ def _likelihood(chains: Bags, truth: Array, ties: Array, alpha: float) -> tuple[
         value = log_partition - unary[rows, truth].sum(dtype=float) - np.sum(transitions * observed)
         marginals[rows, truth] -= 1
         by_weight = x.T @ marginals.astype(dtype, copy=False) + dtype.type(2 * alpha) * weights
-        gradient = np.concatenate([by_weight.ravel(), by_tie(expected - observed) + 2 * alpha * moves], dtype=dtype)
+        gradient = np.concatenate(
+            [by_weight.ravel(), by_tie(expected - observed) + 2 * alpha * moves], dtype=dtype
+        )
         gradient *= units
         return value + alpha * float(weights.ravel() @ weights.ravel() + moves @ moves), gradient
 

@@ -6,7 +6,9 @@ import numpy as np
 from thesislib.arrays import Array
 
 
-def forward_backward(unary: Array, transitions: Array, offsets: Array) -> tuple[float, Array, Array]:
+def forward_backward(
+    unary: Array, transitions: Array, offsets: Array
+) -> tuple[float, Array, Array]:
     """The summed log partition function, each position's marginals, and expected transitions."""
     marginals = np.array(unary, np.float64, order="C")
     shift = _subtract_maxima(marginals)
@@ -85,7 +87,9 @@ def viterbi(unary: Array, transitions: Array, offsets: Array) -> Array:
         for at in range(end - 1, start - 1, -1):
             top, path[at] = -np.inf, 0
             for label in range(k):
-                score = best[at, label] + (transitions[label, path[at + 1]] if at + 1 < end else 0.0)
+                score = best[at, label] + (
+                    transitions[label, path[at + 1]] if at + 1 < end else 0.0
+                )
                 if score > top:
                     top, path[at] = score, label
     return path

@@ -22,13 +22,15 @@ def number_labels(labels: Iterable[Any], sizes: Array) -> tuple[Array, Array]:
         if own is None:
             continue
         if isinstance(own, str) or not isinstance(own, Iterable):
-            raise ValueError(f"Review {review} needs a list of labels, one a sentence, not {own!r}.")
+            raise ValueError(
+                f"Review {review} needs a list of labels, one a sentence, not {own!r}."
+            )
         listed = own.tolist() if isinstance(own, np.ndarray) else list(own)
         if len(listed) != size:
             raise ValueError(f"Review {review} has {size} sentences but {len(listed)} labels.")
         flat += listed
     distinct = list(dict.fromkeys(flat))
-    if any(isinstance(label, float) and pd.isna(label) or label is pd.NA for label in distinct):
+    if any((isinstance(label, float) and pd.isna(label)) or label is pd.NA for label in distinct):
         raise ValueError("A sentence's label is NaN. Give such sentences a label, such as 'none'.")
     if not distinct:
         raise ValueError("There is no labelled sentence to learn from.")

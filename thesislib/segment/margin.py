@@ -25,7 +25,20 @@ def fit_margin(
     for done in progress(range(1, max_iter + 1), "Fitting"):
         gap = 0.0
         for chains in np.array_split(rng.permutation(len(edges)), 8):
-            gap += _steps(x.indptr, x.indices, x.data, offsets, truth, ties, chains, 2.0 * alpha, weights, moves, nodes, edges)
+            gap += _steps(
+                x.indptr,
+                x.indices,
+                x.data,
+                offsets,
+                truth,
+                ties,
+                chains,
+                2.0 * alpha,
+                weights,
+                moves,
+                nodes,
+                edges,
+            )
             checkpoints += 1  # later iterates weigh more in the average, which converges sooner
             mean_weights += 4 / (checkpoints + 3) * (weights - mean_weights)
             mean_moves += 4 / (checkpoints + 3) * (moves - mean_moves)

@@ -41,20 +41,27 @@ class PaleLager(Segmenter):
         self.n_rounds = n_rounds
         self.diverse = diverse
 
-    def fit(self, reviews: Iterable[Any], labels: Any = None, ratings: pd.DataFrame | None = None) -> Self:
+    def fit(
+        self, reviews: Iterable[Any], labels: Any = None, ratings: pd.DataFrame | None = None
+    ) -> Self:
         """Learn from labels for all reviews, for some (None for the others), or for none."""
         documents, self.diverse_ = Documents.of(reviews), self.diverse
         if labels is not None:
             self.classes_, truth = number_labels(labels, np.diff(documents.offsets))
         elif ratings is not None:
-            self.classes_, truth = ratings.columns.to_numpy(object), np.full(len(documents.sentences), -1)
+            self.classes_, truth = (
+                ratings.columns.to_numpy(object),
+                np.full(len(documents.sentences), -1),
+            )
         else:
             raise ValueError("PaleLager needs labels, or ratings whose columns name the aspects.")
         self.terms_ = TfIdf(None, min_df=2 if len(truth) > 2000 else 1)
         words = _with_constant(self.terms_.fit_counts(documents.sentences))
         self.range_ = None if ratings is None else [ratings.min().min(), ratings.max().max()]
         bands, known = self._bands(documents, ratings), truth >= 0
-        self.coef_ = np.zeros((words.shape[1], len(self.classes_), 1 + _LEVELS * (ratings is not None)))
+        self.coef_ = np.zeros(
+            (words.shape[1], len(self.classes_), 1 + _LEVELS * (ratings is not None))
+        )
         self.coef_[:-1, :, 0] = self.terms_.counts(list(map(str, self.classes_))).toarray().T
         if known.any():
             self._refit(words[known], bands[known], truth[known])
@@ -66,7 +73,9 @@ class PaleLager(Segmenter):
             self._refit(words[useful], bands[useful], guessed[useful])
         return self
 
-    def predict_proba(self, reviews: Iterable[Any], ratings: pd.DataFrame | None = None) -> list[Array]:
+    def predict_proba(
+        self, reviews: Iterable[Any], ratings: pd.DataFrame | None = None
+    ) -> list[Array]:
         """For each review, each sentence's probabilities. Its ratings sharpen them, if given."""
         if ratings is None:
             return super().predict_proba(reviews)
@@ -78,7 +87,7 @@ class PaleLager(Segmenter):
         return self._softmax(words, self._bands(documents, ratings), self.coef_)
 
     def _bands(self, documents: Documents, ratings: pd.DataFrame | None) -> Array:
-        """Sentences by classes by coefficients: 1 for theta, and for the phi of the class's rating."""
+        """Sentences by classes by coefficients: 1 for theta and for the rating's phi."""
         bands = np.zeros((len(documents), len(self.classes_)), int)
         if ratings is not None and self.range_ is not None:
             low, high = self.range_
@@ -108,4 +117,6 @@ class PaleLager(Segmenter):
 
 
 def _with_constant(counts: sparse.csr_array) -> sparse.csr_array:
-    return sparse.hstack([counts.sign(), sparse.csr_array(np.ones((counts.shape[0], 1)))], format="csr")
+    return sparse.hstack(
+        [counts.sign(), sparse.csr_array(np.ones((counts.shape[0], 1)))], format="csr"
+    )

@@ -29,7 +29,9 @@ class SegmentedRatings(BaseEstimator):
     random_state : int
     """
 
-    def __init__(self, relations: bool = False, penalty: float = 1.0, random_state: int = 0) -> None:
+    def __init__(
+        self, relations: bool = False, penalty: float = 1.0, random_state: int = 0
+    ) -> None:
         self.relations = relations
         self.penalty = penalty
         self.random_state = random_state
@@ -63,11 +65,16 @@ class SegmentedRatings(BaseEstimator):
     def _views(self, documents: Documents, labels: Any) -> list[Bags]:
         """For each aspect, the text that its model reads."""
         if labels is None:
-            return [_singles(self.terms_.transform([" ".join(own) for own in documents]))] * len(self.aspects_)
+            return [_singles(self.terms_.transform([" ".join(own) for own in documents]))] * len(
+                self.aspects_
+            )
         classes, codes = number_labels(labels, np.diff(documents.offsets))
         sentences = np.array(documents.sentences, object)
         kept = (np.where(classes[codes] == aspect, sentences, "") for aspect in self.aspects_)
-        return [_singles(self.terms_.transform(list(map(" ".join, documents.regroup(own))))) for own in kept]
+        return [
+            _singles(self.terms_.transform(list(map(" ".join, documents.regroup(own)))))
+            for own in kept
+        ]
 
     def _regress(self, views: list[Bags], targets: Array) -> list[Aggregated]:
         pairs = zip(views, targets.T, strict=True)

@@ -39,12 +39,16 @@ def seeds_from_ratings(
     for at, aspect in enumerate(ratings):
         own = np.where(strength.argmax(axis=1) == at, strength[:, at], 0)
         best = np.argsort(-own, kind="stable")[:_FOUND_SEEDS]
-        seeds[aspect] = [spellings[terms.terms_[word]] for word in best if own[word] > max(2.5, 0.35 * own.max())]
+        seeds[aspect] = [
+            spellings[terms.terms_[word]] for word in best if own[word] > max(2.5, 0.35 * own.max())
+        ]
     return seeds
 
 
-def seed_scores(sentences: list[str], seeds: Mapping[Any, Sequence[str]], stem: str | None) -> Array:
-    """Sentences by aspects: 1 for holding a seed, and less for holding a word that means the like."""
+def seed_scores(
+    sentences: list[str], seeds: Mapping[Any, Sequence[str]], stem: str | None
+) -> Array:
+    """Sentences by aspects: 1 for holding a seed, and less for a word that means the like."""
     terms = TfIdf(None, stem, bigrams=True)
     present = terms.fit_counts(sentences).sign()
     spellings, n_words = terms.spellings(sentences), len(terms.words_)
@@ -58,4 +62,9 @@ def seed_scores(sentences: list[str], seeds: Mapping[Any, Sequence[str]], stem: 
     for at, own in enumerate(seeds.values()):
         for found in terms.counts(own).tolil().rows:
             affinity[found[-1:], at] = 1  # a phrase's last term is its pair of words
-    return np.column_stack([sparse.csr_array(present * own).max(axis=1).toarray() + 0.2 * (present @ own) for own in affinity.T])
+    return np.column_stack(
+        [
+            sparse.csr_array(present * own).max(axis=1).toarray() + 0.2 * (present @ own)
+            for own in affinity.T
+        ]
+    )

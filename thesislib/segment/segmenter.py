@@ -16,7 +16,12 @@ from thesislib.segment.base import Segmenter, decode
 from thesislib.segment.crf import ChainCRF
 from thesislib.segment.labels import number_labels
 from thesislib.segment.seeds import seed_scores, seeds_from_ratings
-from thesislib.segment.templates import TEMPLATES, cross_fitted_features, select_templates, template_features
+from thesislib.segment.templates import (
+    TEMPLATES,
+    cross_fitted_features,
+    select_templates,
+    template_features,
+)
 from thesislib.text.encoders import Encoder
 from thesislib.text.features import STEMMERS, SentenceFeatures
 from thesislib.text.sentences import Documents
@@ -30,10 +35,11 @@ _TUNING_SENTENCES, _WEAK_SENTENCES = 6000, 60_000
 class ReviewSegmenter(Segmenter):
     """Labels each sentence of a review with its aspect, and tunes itself.
 
-    It averages the probabilities of a directed :class:`ChainCRF` and of one without transitions,
+    It mixes the probabilities of a directed :class:`ChainCRF` and of one without transitions,
     on words, embeddings and cues of position. Cross-validation within the labelled reviews picks
-    the penalty, whether every aspect must appear (Eq. 6.3), and which of a rater's features to use.
-    With no labels, it first labels sentences by seed words, and adds the label ``none``.
+    the penalty, the mix, whether every aspect must appear (Eq. 6.3), and which of a rater's
+    features to use. With no labels, it first labels sentences by seed words, and adds the label
+    ``none``.
 
     Parameters
     ----------
@@ -52,7 +58,7 @@ class ReviewSegmenter(Segmenter):
 
     Attributes
     ----------
-    classes_, alpha_, diverse_, templates_
+    classes_, alpha_, chain_share_, diverse_, templates_
         The labels, and what tuning chose.
     seeds_ : dict
         The seed words given or found, if there were no labels.
@@ -81,7 +87,9 @@ class ReviewSegmenter(Segmenter):
         self.alpha = alpha
         self.random_state = random_state
 
-    def fit(self, reviews: Iterable[Any], labels: Any = None, ratings: pd.DataFrame | None = None) -> Self:
+    def fit(
+        self, reviews: Iterable[Any], labels: Any = None, ratings: pd.DataFrame | None = None
+    ) -> Self:
         """Learn from strings or sentence lists.
 
         Parameters
@@ -94,10 +102,13 @@ class ReviewSegmenter(Segmenter):
         """
         documents = Documents.of(reviews, self.language)
         if ratings is not None:
-            ratings = pd.DataFrame(as_targets(ratings, len(documents)), columns=pd.DataFrame(ratings).columns)
+            ratings = pd.DataFrame(
+                as_targets(ratings, len(documents)), columns=pd.DataFrame(ratings).columns
+            )
         self.features_ = SentenceFeatures(self.language, self.encoder)
         self.templates_: list[str] = []
-        self.rater_, self.diverse_ = None, False
+        self.rater_: AspectRater | None = None
+        self.diverse_, self.chain_share_ = False, 0.5
         if labels is None:
             return self._fit_weakly(documents, ratings)
         labels = list(labels)
@@ -106,7 +117,9 @@ class ReviewSegmenter(Segmenter):
         rows = take_runs(documents.offsets, labelled)[0]
         extra = self._fit_rater(documents, ratings)
         documents, truth = documents.take(labelled), truth[rows]
-        bags = Bags(_in_context(self.features_.fit_transform(documents), documents), documents.offsets)
+        bags = Bags(
+            _in_context(self.features_.fit_transform(documents), documents), documents.offsets
+        )
         if extra is not None:
             self.scales_ = np.array([extra[rows].mean(axis=0), 5 * extra[rows].std(axis=0) + 1e-6])
             extra = extra[rows]
@@ -120,7 +133,11 @@ class ReviewSegmenter(Segmenter):
             return None
         if not hasattr(self.rater, "model_") and ratings is None:
             raise ValueError("The rater is not fitted: fit it first, or pass `ratings` to fit.")
-        rater = self.rater if hasattr(self.rater, "model_") else clone(self.rater).fit(documents, ratings)
+        rater = (
+            self.rater
+            if hasattr(self.rater, "model_")
+            else clone(self.rater).fit(documents, ratings)
+        )
         self.rater_, bags = rater, rater.bags(documents)
         features = template_features(rater.model_, bags)
         known = pd.DataFrame(rater.ratings_).groupby(rater.fingerprints_).mean()
@@ -129,18 +146,27 @@ class ReviewSegmenter(Segmenter):
         if len(seen):
             # Copies of one review stay in one fold.
             first, copies = np.unique(known.index[seen], return_index=True, return_inverse=True)[1:]
-            distinct, rated = bags.take(seen[first]), known.iloc[seen[first]].dropna(axis=1, how="all")
+            distinct, rated = (
+                bags.take(seen[first]),
+                known.iloc[seen[first]].dropna(axis=1, how="all"),
+            )
             fresh = np.zeros((distinct.offsets[-1], *features.shape[1:]))
-            fresh[..., rated.columns] = cross_fitted_features(rater.model_, distinct, rated, 5, self.random_state)
+            fresh[..., rated.columns] = cross_fitted_features(
+                rater.model_, distinct, rated, 5, self.random_state
+            )
             for review, copy in zip(seen, copies, strict=True):
                 own = features[bags.offsets[review] : bags.offsets[review + 1]]
-                own[:] = np.resize(fresh[distinct.offsets[copy] : distinct.offsets[copy + 1]], own.shape)
+                own[:] = np.resize(
+                    fresh[distinct.offsets[copy] : distinct.offsets[copy + 1]], own.shape
+                )
         return features
 
     def _with(self, bags: Bags, extra: Array | None, templates: list[str]) -> Bags:
         if extra is None or not templates:
             return bags
-        chosen = ((extra - self.scales_[0]) / self.scales_[1])[:, [TEMPLATES.index(name) for name in templates]]
+        chosen = ((extra - self.scales_[0]) / self.scales_[1])[
+            :, [TEMPLATES.index(name) for name in templates]
+        ]
         return Bags(bags.instances.beside(np.hstack(list(chosen.transpose(1, 0, 2)))), bags.offsets)
 
     def _tune(self, bags: Bags, extra: Array | None, truth: Array) -> None:
@@ -156,58 +182,93 @@ class ReviewSegmenter(Segmenter):
         def held_out(alpha: float, templates: list[str]) -> Array:
             own, found = self._with(bags, extra, templates), []
             for train, held in trials:
-                models = _fit_pair(own.take(train), truth[take_runs(bags.offsets, train)[0]], alpha, 5e-3)
+                models = _fit_pair(
+                    own.take(train), truth[take_runs(bags.offsets, train)[0]], alpha, 5e-3
+                )
                 found.append(_probabilities(models, own.take(held), len(self.classes_)))
             tick()
-            return np.vstack(found)
+            return np.concatenate(found)
 
         def fit(alpha: float, templates: list[str]) -> float:
+            return quality(held_out(alpha, templates).mean(axis=2))
+
+        def quality(scores: Array) -> float:
             """Minus the Brier score, which follows accuracy without its noise."""
-            scores = held_out(alpha, templates)
-            return float(2 * scores[np.arange(len(answers)), answers].sum() - np.sum(scores**2)) / len(answers)
+            return float(
+                2 * scores[np.arange(len(answers)), answers].sum() - np.sum(scores**2)
+            ) / len(answers)
 
         with ticker("Tuning") as tick:
             if self.alpha is None:
-                self.alpha_ = search({"alpha": _ALPHAS}, lambda own: fit(own["alpha"], []), 1)["alpha"]
+                self.alpha_ = search({"alpha": _ALPHAS}, lambda own: fit(own["alpha"], []), 1)[
+                    "alpha"
+                ]
             if extra is not None:  # each template must earn its place
                 tried = select_templates(lambda names: fit(self.alpha_, names) - 0.002 * len(names))
                 self.templates_ = tried["templates"][0]
-            scores = np.split(held_out(self.alpha_, self.templates_), asked[1][1:-1])
-        free, forced = (np.mean(decode(scores, self.classes_, each) == answers) for each in (False, True))
+            both = held_out(self.alpha_, self.templates_)
+        self.chain_share_ = max(
+            (0.5, 0.25, 0.75, 0.0, 1.0), key=lambda own: quality(both @ [own, 1 - own])
+        )
+        scores = np.split(both @ [self.chain_share_, 1 - self.chain_share_], asked[1][1:-1])
+        free, forced = (
+            np.mean(decode(scores, self.classes_, each) == answers) for each in (False, True)
+        )
         self.diverse_ = bool(forced > free)
 
     def _fit_weakly(self, documents: Documents, ratings: pd.DataFrame | None) -> Self:
-        seeds = {aspect: [own] if isinstance(own, str) else list(own) for aspect, own in (self.seeds or {}).items()}
+        seeds = {
+            aspect: [own] if isinstance(own, str) else list(own)
+            for aspect, own in (self.seeds or {}).items()
+        }
         if not seeds and ratings is None:
-            raise ValueError("With no labels, give the segmenter `seeds`, or pass `ratings` to fit.")
+            raise ValueError(
+                "With no labels, give the segmenter `seeds`, or pass `ratings` to fit."
+            )
         stem = STEMMERS.get(self.language)
         if ratings is not None and any(not seeds.get(aspect) for aspect in ratings):
             found = seeds_from_ratings(documents, self._tone(documents, ratings), ratings, stem)
-            seeds |= {aspect: own or [str(aspect)] for aspect, own in found.items() if not seeds.get(aspect)}
+            seeds |= {
+                aspect: own or [str(aspect)]
+                for aspect, own in found.items()
+                if not seeds.get(aspect)
+            }
         order = np.random.default_rng(self.random_state).permutation(len(documents))
-        documents = documents.take(order[offsets_of(np.diff(documents.offsets)[order])[:-1] < _WEAK_SENTENCES])
+        documents = documents.take(
+            order[offsets_of(np.diff(documents.offsets)[order])[:-1] < _WEAK_SENTENCES]
+        )
         if not any(map(str.strip, documents.sentences)):
             raise ValueError("The reviews are all empty.")
         self.seeds_, self.alpha_ = seeds, 1.0 if self.alpha is None else self.alpha
         self.classes_ = np.fromiter(dict.fromkeys([*seeds, "none"]), object)
         scores = seed_scores(documents.sentences, seeds, stem)
-        truth = np.where(scores.max(axis=1) > 0.6, scores.argmax(axis=1), self.classes_.tolist().index("none"))
-        bags = Bags(_in_context(self.features_.fit_transform(documents), documents), documents.offsets)
+        truth = np.where(
+            scores.max(axis=1) > 0.6, scores.argmax(axis=1), self.classes_.tolist().index("none")
+        )
+        bags = Bags(
+            _in_context(self.features_.fit_transform(documents), documents), documents.offsets
+        )
         self.models_ = _fit_pair(bags, truth, self.alpha_, 5e-3)
         return self
 
     def _tone(self, documents: Documents, ratings: pd.DataFrame) -> Array:
         """Each sentence's sentiment, from a model of the reviews' mean rating."""
-        rater = AspectRater(self.language, alpha=4, attention_alpha=500, random_state=self.random_state)
+        rater = AspectRater(
+            self.language, alpha=4, attention_alpha=500, random_state=self.random_state
+        )
         rater.fit(documents, ratings.mean(axis=1))
-        return np.concatenate(rater.model_.instance_ratings(rater.bags(documents)))[:, 0] - rater.model_.mean_
+        return (
+            np.concatenate(rater.model_.instance_ratings(rater.bags(documents)))[:, 0]
+            - rater.model_.mean_
+        )
 
     def _scores(self, documents: Documents) -> Array:
         bags = Bags(_in_context(self.features_.transform(documents), documents), documents.offsets)
         if self.rater_ is not None and self.templates_:
             extra = template_features(self.rater_.model_, self.rater_.bags(documents))
             bags = self._with(bags, extra, self.templates_)
-        return _probabilities(self.models_, bags, len(self.classes_))
+        both = _probabilities(self.models_, bags, len(self.classes_))
+        return both @ [self.chain_share_, 1 - self.chain_share_]
 
 
 def _in_context(features: Stacked, documents: Documents) -> Stacked:
@@ -216,8 +277,12 @@ def _in_context(features: Stacked, documents: Documents) -> Stacked:
     A piece continues the one before it if that one did not end a sentence.
     """
     review = owners_of(documents.offsets)
-    ended = np.array([own.rstrip(" \"')”’").endswith((".", "!", "?", "。")) for own in documents.sentences], bool)
-    starts = np.flatnonzero(np.roll(ended, 1) | (review != np.roll(review, 1)) | (np.arange(len(review)) == 0))
+    ended = np.array(
+        [own.rstrip(" \"')”’").endswith((".", "!", "?", "。")) for own in documents.sentences], bool
+    )
+    starts = np.flatnonzero(
+        np.roll(ended, 1) | (review != np.roll(review, 1)) | (np.arange(len(review)) == 0)
+    )
     joined = pooling(np.append(starts, len(review)))
     words, vectors = (unit_rows(joined @ own) for own in (features.words, features.vectors))
     whole = owners_of(joined.indptr)
@@ -232,8 +297,8 @@ def _fit_pair(bags: Bags, truth: Array, alpha: float, tol: float = 1e-3) -> list
 
 
 def _probabilities(models: list[ChainCRF], bags: Bags, n_classes: int) -> Array:
-    """The models' mean, with 0 for a class that they never saw."""
-    scores = np.zeros((bags.offsets[-1], n_classes))
-    for model in models:
-        scores[:, model.classes_.astype(int)] += np.vstack(model.predict_proba(bags)) / len(models)
+    """Sentences by classes by models, with 0 for a class that the models never saw."""
+    scores = np.zeros((bags.offsets[-1], n_classes, len(models)))
+    for at, model in enumerate(models):
+        scores[:, model.classes_.astype(int), at] = np.vstack(model.predict_proba(bags))
     return scores

@@ -63,7 +63,9 @@ def summarize_items(
     groups = table.groupby(keys, dropna=False, observed=True)
     item, items = groups.ngroup().to_numpy(), groups.size().rename("reviews").reset_index()
     sentences = segmenter.segment(documents)
-    sentences = sentences.assign(item=item[sentences["review"]], tone=np.tanh(2 * polarity(documents.sentences)))
+    sentences = sentences.assign(
+        item=item[sentences["review"]], tone=np.tanh(2 * polarity(documents.sentences))
+    )
     rated = [] if rater is None else rater.aspects_.tolist()
     if rater is not None:
         bags = rater.bags(documents)
@@ -73,20 +75,26 @@ def summarize_items(
     for aspect in dict.fromkeys([*segmenter.classes_[is_aspect(segmenter.classes_)], *rated]):
         # An aspect that only the rater knows, such as "overall", is what every sentence is about.
         about = sentences["aspect"].eq(aspect) | (aspect not in segmenter.classes_.tolist())
-        own, error, bounds = sentences[about], 0.0, (-1.0, 1.0)
+        own, error, bounds = sentences[about], 0.0, np.array([-1.0, 1.0])
         values = own.groupby("review")["tone"].mean()
         if rater is not None and aspect in rated:
             at = rated.index(aspect)
             values[:], bounds = predicted[values.index, at], rater.model_.range_[:, at]
             error = np.mean(rater.errors_[at] ** 2) if len(rater.errors_[at]) else np.inf
             learned = 2 * (alone[about, at] - rater.model_.base_[at]) / max(np.ptp(bounds), 1e-9)
-            # The lexicon may veto a quote, since a mild word can be rare enough to mislead the rater.
+            # The lexicon may veto a quote, since a rare word can mislead the rater.
             own = own.assign(tone=np.where(learned * own["tone"] < 0, 0, learned + own["tone"]))
         summary = items.join(_scores(values, item[values.index], error, bounds))
         summary = summary.assign(aspect=aspect, mentions=summary["mentions"].fillna(0).astype(int))
-        summary["basis"] = np.where(summary["mentions"], "predicted rating" if aspect in rated else "polarity", "not discussed")
+        summary["basis"] = np.where(
+            summary["mentions"],
+            "predicted rating" if aspect in rated else "polarity",
+            "not discussed",
+        )
         given = aspect in table and aspect not in keys and table[aspect].notna().any()
-        stars = as_targets(table[[aspect]], len(table))[:, 0] if given else np.full(len(table), np.nan)
+        stars = (
+            as_targets(table[[aspect]], len(table))[:, 0] if given else np.full(len(table), np.nan)
+        )
         summary["reviewers_mean"] = pd.Series(stars).groupby(item).mean()
         for name, sign in (("praise", 1), ("complaint", -1)):
             summary[name] = _quotes(own, sign, quoted, len(items))
@@ -102,20 +110,32 @@ def _scores(values: pd.Series, item: Array, error: float, bounds: Any) -> pd.Dat
     # An item with few reviews borrows its spread from all items, at the weight of two reviews.
     variance = (table.pop("variance") * (n - 1) + 2 * overall) / (n + 1)
     margin = special.stdtrit(n + 1, 0.975) * np.sqrt((variance + error) / n)
-    table["low"], table["high"] = ((table["score"] + sign * margin).clip(*bounds) for sign in (-1, 1))
+    table["low"], table["high"] = (
+        (table["score"] + sign * margin).clip(*bounds) for sign in (-1, 1)
+    )
     others = (table["score"].sum() - table["score"]) / (len(table) - 1 or np.nan)
     return table.assign(gap=table["score"] - others)
 
 
-def _quotes(sentences: pd.DataFrame, sign: int, quoted: set[tuple[int, str]], n_items: int) -> list[str]:
+def _quotes(
+    sentences: pd.DataFrame, sign: int, quoted: set[tuple[int, str]], n_items: int
+) -> list[str]:
     """For each item, the most telling sentence of one sign that it has not yet quoted."""
     # "Great!" is strong and says nothing, so very short sentences count for less.
-    telling = sign * sentences["tone"] * sentences["probability"] * np.minimum(sentences["end"] - sentences["start"], 50)
+    telling = (
+        sign
+        * sentences["tone"]
+        * sentences["probability"]
+        * np.minimum(sentences["end"] - sentences["start"], 50)
+    )
     ranked = sentences.assign(telling=telling)[sign * sentences["tone"] > 0.15]
     ranked = ranked.sort_values(["telling", "sentence"], ascending=False)
     quotes = [""] * n_items
     for item, sentence in zip(ranked["item"], ranked["sentence"], strict=True):
-        if not quotes[item] and (key := (item, " ".join(normalize(sentence).split()))) not in quoted:
+        if (
+            not quotes[item]
+            and (key := (item, " ".join(normalize(sentence).split()))) not in quoted
+        ):
             quotes[item] = sentence
             quoted.add(key)
     return quotes

@@ -30,11 +30,18 @@ def template_features(model: Any, bags: Any) -> Array:
     first = np.isin(np.arange(shape[0]), packed.offsets)[:, None]
     columns = []
     for own, whole in ((weights, mean_weight), (alone, rating)):
-        columns += [own, np.roll(own, 1, axis=0) * ~first, np.roll(own * ~first, -1, axis=0), packed.spread(whole)]
+        columns += [
+            own,
+            np.roll(own, 1, axis=0) * ~first,
+            np.roll(own * ~first, -1, axis=0),
+            packed.spread(whole),
+        ]
     return np.stack(columns, axis=1)
 
 
-def cross_fitted_features(model: Any, bags: Any, y: Any, n_folds: int = 5, random_state: int = 0) -> Array:
+def cross_fitted_features(
+    model: Any, bags: Any, y: Any, n_folds: int = 5, random_state: int = 0
+) -> Array:
     """:func:`template_features` for rated bags, each from a copy that saw none of its ratings."""
     packed = Bags.of(bags)
     targets = as_targets(y, len(packed))
@@ -44,7 +51,7 @@ def cross_fitted_features(model: Any, bags: Any, y: Any, n_folds: int = 5, rando
         rated = np.flatnonzero(~np.isnan(targets[train]).all(axis=0))
         if len(rated):
             fitted = clone(model).fit(packed.take(train), targets[train][:, rated])
-            at = np.ix_(take_runs(packed.offsets, held)[0], range(len(TEMPLATES)), rated)
+            at = np.ix_(take_runs(packed.offsets, held)[0], np.arange(len(TEMPLATES)), rated)
             features[at] = template_features(fitted, packed.take(held))
     return features
 
@@ -65,4 +72,6 @@ def template_importance(tried: pd.DataFrame) -> pd.Series:
     """Fig. 6.3: each template's share of the five best subsets that beat using none."""
     plain = tried.loc[tried["templates"].map(len) == 0, "score"].item()
     best = tried.loc[tried["score"] > plain, "templates"].head(5)
-    return pd.Series({name: sum(name in own for own in best) / max(len(best), 1) for name in TEMPLATES})
+    return pd.Series(
+        {name: sum(name in own for own in best) / max(len(best), 1) for name in TEMPLATES}
+    )

@@ -64,7 +64,9 @@ class SentenceFeatures(BaseEstimator):
     def transform(self, documents: Documents) -> Stacked:
         """A row for each sentence."""
         vectors = [space.transform(documents.sentences) for space in self.spaces_]
-        return self._assemble(self.terms_.transform(documents.sentences), vectors, self._cues(documents))
+        return self._assemble(
+            self.terms_.transform(documents.sentences), vectors, self._cues(documents)
+        )
 
     def _cues(self, documents: Documents) -> Array:
         sentences = documents.sentences
@@ -75,7 +77,9 @@ class SentenceFeatures(BaseEstimator):
         edges[documents.offsets] = 1
         marks = [[mark in sentence for sentence in sentences] for mark in "!?"]
         length = np.log1p([len(sentence) for sentence in sentences]) / 3
-        return np.column_stack([np.tanh(4 * tone), tone > 0, tone < 0, *marks, length, edges[:-1], edges[1:]])
+        return np.column_stack(
+            [np.tanh(4 * tone), tone > 0, tone < 0, *marks, length, edges[:-1], edges[1:]]
+        )
 
     def _assemble(self, words: sparse.csr_array, vectors: list[Array], cues: Array) -> Stacked:
         blocks = [0.7 * own for own in vectors[:1]] + vectors[1:] + [0.5 * (cues - self.cue_means_)]

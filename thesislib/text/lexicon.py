@@ -61,7 +61,7 @@ def default_lexicon() -> dict[str, float]:
         if len(emoji) == 1:
             value = sum(lexicon.get(word, 0.0) for word in name.split())
             lexicon[emoji] = min(3.0, max(-3.0, value))
-    lexicon |= {"👍": 2.0, "👏": 2.0, "❤": 3.0, "😂": 2.0, "👎": -2.0}
+    lexicon |= {"👍": 2.0, "👏": 2.0, "❤": 3.0, "😂": 2.0, "👎": -2.0, "😡": -3.0, "🤮": -3.0}
     return {word: value for word, value in lexicon.items() if value} | PHRASES
 
 

@@ -35,7 +35,9 @@ def passage_spans(text: str, window: int = 6) -> list[tuple[int, int]]:
             cohesion += dot_rows(blocks[:gaps], blocks[window:])
         padded = np.pad(cohesion, 1, constant_values=cohesion.max())
         depth = max(cohesion.std(), 0.05)
-        cuts = (signal.find_peaks(-padded, distance=window, prominence=depth)[0] - 1 + window).tolist()
+        cuts = (
+            signal.find_peaks(-padded, distance=window, prominence=depth)[0] - 1 + window
+        ).tolist()
     edges = zip([0, *cuts], [*cuts, n], strict=True)
     return [(spans[first][0], spans[last - 1][1]) for first, last in edges if last > first]
 
@@ -63,10 +65,10 @@ def diverse_keywords(texts: Iterable[Any], n: int = 5, diversity: float = 0.5) -
         candidates.append(sorted(weights.items(), key=lambda pair: (-pair[1], pair[0]))[: 6 * n])
     vectors = encode([word for own in candidates for word, _ in own])
     keywords = []
-    for own, start in zip(candidates, offsets_of(map(len, candidates)), strict=False):
-        relevance = np.array([weight / own[0][1] for _, weight in own])
-        chosen = pick_diverse(relevance, vectors[start : start + len(own)], n, diversity)
-        keywords.append([own[at][0] for at in chosen])
+    for scored, start in zip(candidates, offsets_of(map(len, candidates)), strict=False):
+        relevance = np.array([weight / scored[0][1] for _, weight in scored])
+        chosen = pick_diverse(relevance, vectors[start : start + len(scored)], n, diversity)
+        keywords.append([scored[at][0] for at in chosen])
     return keywords
 
 

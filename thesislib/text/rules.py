@@ -100,7 +100,7 @@ class RulePolarity(BaseEstimator):
         return pd.DataFrame(rows, columns=columns)
 
     def set_params(self, **params: Any) -> "RulePolarity":
-        vars(self).pop("_entries", None)
+        self.__dict__.pop("_entries", None)
         return super().set_params(**params)
 
     @cached_property

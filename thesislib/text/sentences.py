@@ -79,7 +79,9 @@ class Documents:
         if isinstance(documents, cls):
             return documents
         if isinstance(documents, str | pd.DataFrame):
-            raise TypeError(f"Expected a list or column of texts, not a {type(documents).__name__}.")
+            raise TypeError(
+                f"Expected a list or column of texts, not a {type(documents).__name__}."
+            )
         given = list(documents)
         listed = [isinstance(document, list | tuple | np.ndarray) for document in given]
         texts = as_texts(["" if skip else text for text, skip in zip(given, listed, strict=True)])

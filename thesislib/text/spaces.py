@@ -91,9 +91,8 @@ class LDA(VectorSpace):
     Parameters
     ----------
     n_topics : int
-    alpha, beta : float, optional
-        The priors on a text's topics and a topic's words; ``1 / n_topics`` if not given. The
-        thesis has 1 and 0.002.
+    alpha, beta : float
+        The priors on a text's topics and on a topic's words. The thesis has 1 and 0.002.
     passes : int
     terms : TfIdf, optional
         Supplies the counts.
@@ -103,9 +102,9 @@ class LDA(VectorSpace):
     def __init__(
         self,
         n_topics: int = 50,
-        alpha: float | None = None,
-        beta: float | None = None,
-        passes: int = 10,
+        alpha: float = 1.0,
+        beta: float = 0.1,
+        passes: int = 20,
         terms: TfIdf | None = None,
         random_state: int = 0,
     ) -> None:
@@ -124,12 +123,11 @@ class LDA(VectorSpace):
         counts = self.terms_.fit_counts(texts)
         if not counts.nnz:
             raise ValueError("LDA found no words in the texts, once stop words were removed.")
-        self.alpha_ = self.alpha or 1 / self.n_topics
         model = LdaModel(
             list(Sparse2Corpus(sparse.csr_matrix(counts), documents_columns=False)),
             self.n_topics,
             id2word=dict(enumerate(self.terms_.terms_)),
-            alpha=self.alpha_,
+            alpha=self.alpha,
             eta=self.beta,
             passes=self.passes,
             eval_every=None,
@@ -154,7 +152,7 @@ class LDA(VectorSpace):
                 expected[row] = shares * (times / (topics @ shares + 1e-100) @ topics)
                 if np.abs(expected[row] - before).max() < 1e-2:
                     break
-                shares = np.exp(special.digamma(self.alpha_ + expected[row]))
+                shares = np.exp(special.digamma(self.alpha + expected[row]))
         return expected
 
 

@@ -82,9 +82,11 @@ class TfIdf(VectorSpace):
     def fit_counts(self, texts: Iterable[Any]) -> sparse.csr_array:
         """Learn the terms and their frequencies, and return the texts-by-terms counts."""
         if self.weighting not in ("smooth", "thesis", "binary"):
-            raise ValueError(f"weighting is 'smooth', 'thesis' or 'binary', not {self.weighting!r}.")
+            raise ValueError(
+                f"weighting is 'smooth', 'thesis' or 'binary', not {self.weighting!r}."
+            )
         tokens = self._tokens(texts)
-        vars(self).pop("_word_numbers", None)
+        self.__dict__.pop("_word_numbers", None)
         self.words_ = np.array(sorted(tokens.vocabulary), object)
         rows, keys = self._keys(tokens)
         columns, distinct = pd.factorize(keys, sort=True)

@@ -16,8 +16,8 @@ import Stemmer
 from scipy import sparse
 
 from thesislib.arrays import Array, offsets_of, take_runs
+from thesislib.limits import MAX_TEXT_LENGTH
 
-MAX_TEXT_LENGTH = 1_000_000
 # Folds and grids meet the same words again and again, so the work on each is remembered.
 REMEMBERED_WORDS = 2**17
 
@@ -61,7 +61,7 @@ def normalize(text: str) -> str:
 
 @dataclass(frozen=True)
 class Tokens:
-    """Many texts as one array of token numbers. Text ``t`` is ``ids[offsets[t]:offsets[t + 1]]``."""
+    """Many texts as one array of numbers. Text ``t`` is ``ids[offsets[t]:offsets[t + 1]]``."""
 
     vocabulary: list[str]
     ids: Array
@@ -106,7 +106,9 @@ class Tokens:
         return [words[start:end].tolist() for start, end in pairwise(self.offsets)]
 
 
-def term_rule(stop_words: str | Sequence[str] | None, stem: str | None) -> Callable[[str], list[str]]:
+def term_rule(
+    stop_words: str | Sequence[str] | None, stem: str | None
+) -> Callable[[str], list[str]]:
     """The function from a piece of text to its words, less stop words, as stems (Section 3.4)."""
     if isinstance(stop_words, str):
         if stop_words != "english":

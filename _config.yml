@@ -1,0 +1,36 @@
+title: Explainable Sentiment and Preferences
+author: The thesislib contributors
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [.venv, _build, "**.ipynb_checkpoints"]
+bibtex_bibfiles: [book/references.bib]
+
+execute:
+  execute_notebooks: force
+  exclude_patterns: ["real_data/*"]
+  timeout: 600
+  stderr_output: error
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+html:
+  home_page_in_navbar: true
+
+sphinx:
+  recursive_update: true
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - numpydoc
+    - sphinx_exercise
+    - sphinx-mathjax-offline
+  config:
+    nb_execution_raise_on_error: true
+    nb_merge_streams: true
+    myst_heading_anchors: 3
+    bibtex_reference_style: author_year
+    numpydoc_show_class_members: false
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    html_theme_options:
+      navbar_persistent: []

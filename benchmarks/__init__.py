@@ -1,0 +1,1 @@
+"""Timings, run by hand: ``python -m benchmarks``. They need Linux or macOS."""

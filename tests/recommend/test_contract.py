@@ -1,0 +1,150 @@
+"""What every recommender promises."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+
+import thesislib
+from thesislib.recommend import (
+    EASE,
+    NMF,
+    SANN,
+    ColdStart,
+    ContentBased,
+    Feedback,
+    Hybrid,
+    ItemKNN,
+    PureSVD,
+    SparseNMF,
+    TopPopular,
+)
+
+MODELS = [
+    TopPopular(),
+    ContentBased(),
+    ContentBased("lsi", bias="thesis"),
+    ItemKNN(),
+    ItemKNN(3, "pearson", "corating", 10, "thesis", normalize=True, negatives="equal"),
+    ItemKNN(4, negatives="all", bias="thesis"),
+    SANN(),
+    SANN("sign", k=3),
+    SANN("learned_polarity_per_user", negatives="equal", solver="exact"),
+    PureSVD(5),
+    NMF(5),
+    SparseNMF(5, side="right"),
+    EASE(),
+    EASE(max_items=30),
+    ColdStart(),
+    Hybrid(),
+]
+
+
+@pytest.fixture(scope="module")
+def feedback(community):
+    source = community.feedback
+    talker = pd.DataFrame({"user": ["talker"], "item": ["talk03"], "text": ["A wonderful talk"]})
+    new = pd.DataFrame({"item": ["unseen"], "title": ["Whales and reefs"]})
+    return Feedback(
+        source.likes, pd.concat([source.comments, talker]), pd.concat([source.items, new])
+    )
+
+
+@pytest.fixture(scope="module", params=MODELS, ids=lambda model: " ".join(repr(model).split()))
+def model(request, feedback):
+    return clone(request.param).fit(feedback)
+
+
+def tiny(users, items):
+    likes = pd.DataFrame({"user": users, "item": items})
+    return Feedback(
+        likes, items=pd.DataFrame({"item": pd.unique(likes["item"]), "title": "a talk"})
+    )
+
+
+def test_lists_are_ranked_and_leave_out_what_was_seen(model, feedback):
+    table = model.recommend(n=5)
+    assert list(table) == ["user", "item", "rank", "score"]
+    assert table["rank"].tolist() == [1, 2, 3, 4, 5] * feedback.shape[0]
+    assert np.isfinite(table["score"]).all()
+    assert table.equals(table.sort_values(["user", "score", "item"], ascending=[True, False, True]))
+    assert table.merge(pd.concat([feedback.likes, feedback.comments])[["user", "item"]]).empty
+
+
+def test_seen_items_can_be_asked_for(model, feedback):
+    assert len(model.recommend("user001", 1000, exclude_seen=False)) == feedback.shape[1]
+
+
+def test_a_short_list_for_one_user_is_a_prefix_of_everyones_long_lists(model):
+    whole = model.recommend(n=10).query("user == 'user007' and rank <= 3").reset_index(drop=True)
+    pd.testing.assert_frame_equal(model.recommend("user007", 3), whole)
+
+
+def test_contributions_sum_to_the_score(model):
+    table = model.recommend(["user002", "user050", "talker"], 1000, exclude_seen=False)
+    for user, item, _, score in table[::7].itertuples(index=False):
+        assert model.explain(user, item)["contribution"].sum() == pytest.approx(score, abs=1e-9)
+
+
+def test_a_visitor_gets_a_list_and_its_reasons(model):
+    liked = ["talk01", "talk02", "talk01"]
+    table = model.recommend_from(liked, 5)
+    assert len(table) == 5
+    assert not table["item"].isin(liked).any()
+    reasons = model.explain_from(liked, table["item"][0])
+    assert reasons["contribution"].sum() == pytest.approx(table["score"][0], abs=1e-9)
+
+
+def test_no_history_means_popularity_and_says_so(model, feedback):
+    top = model.recommend_from([], 3)["item"].tolist()
+    assert top == TopPopular().fit(feedback).recommend_from([], 3)["item"].tolist()
+    assert model.explain_from([], top[0])["reason"].tolist() == ["popularity alone"]
+
+
+def test_row_order_and_repeats_change_nothing(model, feedback):
+    tables = feedback.likes, feedback.comments, feedback.items
+    shuffled = (pd.concat([table, table[:20]]).sample(frac=1, random_state=1) for table in tables)
+    pd.testing.assert_frame_equal(
+        clone(model).fit(Feedback(*shuffled)).recommend(), model.recommend()
+    )
+
+
+def test_saved_model_is_the_same(model, tmp_path):
+    thesislib.save(model, tmp_path / "model")
+    loaded = thesislib.load(tmp_path / "model")
+    pd.testing.assert_frame_equal(loaded.recommend(), model.recommend())
+    pd.testing.assert_frame_equal(
+        loaded.explain("talker", "talk09"), model.explain("talker", "talk09")
+    )
+    assert repr(loaded) == repr(model)
+
+
+def test_three_candidates_give_three_rows_with_ids_as_given(model):
+    fitted = clone(model).fit(tiny(["007", "7", "7", "NA", "NA"], [10**12, 1, 2, 2, 3]))
+    table = fitted.recommend("007", n=10)
+    assert sorted(table["item"]) == [1, 2, 3]
+    assert 10**12 in fitted.recommend(["7", "NA"])["item"].tolist()
+
+
+def test_an_id_of_the_wrong_type_is_an_error_with_a_hint(model):
+    with pytest.raises(KeyError, match=r"'1' \(str\).*type int"):
+        clone(model).fit(tiny([1, 2], ["a", "b"])).recommend("1")
+
+
+def test_one_item_and_no_users(model):
+    fitted = clone(model).fit(tiny(["a"], ["x"]))
+    assert fitted.recommend().empty
+    assert fitted.recommend([]).empty
+    assert np.isfinite(fitted.recommend(exclude_seen=False)["score"]).all()
+
+
+def test_misuse_is_named(model):
+    with pytest.raises(NotFittedError):
+        clone(model).recommend()
+    with pytest.raises(ValueError, match="n must be"):
+        model.recommend(n=0)
+    with pytest.raises(KeyError, match="Unknown item 'nope'"):
+        model.recommend_from(["nope"])
+    with pytest.raises(TypeError, match="Feedback"):
+        clone(model).fit(pd.DataFrame())

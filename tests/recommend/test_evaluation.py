@@ -1,0 +1,105 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import ndcg_score
+
+from thesislib.datasets import make_community
+from thesislib.recommend import (
+    EASE,
+    ItemKNN,
+    TopPopular,
+    compare,
+    evaluate,
+    folds_by_user,
+    grid_search,
+    ranking_metrics,
+    split_by_user,
+)
+
+
+def score(lists, truth, n):
+    ranked = [(user, item, rank) for user, own in lists.items() for rank, item in enumerate(own, 1)]
+    held = [(user, item) for user, own in truth.items() for item in own]
+    return ranking_metrics(
+        pd.DataFrame(ranked, columns=["user", "item", "rank"]),
+        pd.DataFrame(held, columns=["user", "item"]),
+        n,
+    )
+
+
+def test_one_relevant_item_found_within_ten():
+    found = score({"a": range(10)}, {"a": [3]}, 10)
+    assert found[["precision", "recall", "IR-MAP"]].tolist() == [0.1, 1, 0.25]
+
+
+def test_a_perfect_list_cut_short():
+    assert score({"a": [1, 2, 3]}, {"a": [1, 2, 3]}, 2)["nDCG"] == pytest.approx(1)
+
+
+def test_a_user_with_no_list_still_counts():
+    assert score({"a": [1]}, {"a": [1], "b": [1]}, 1)["precision"] == 0.5
+
+
+@given(st.integers(0, 999), st.integers(1, 8))
+def test_equations_4_11_and_4_12(seed, n):
+    rng = np.random.default_rng(seed)
+    lists = {user: rng.permutation(8) for user in range(5)}
+    truth = {user: set(rng.choice(8, 3)) for user in lists}
+    shared = {u: [len(truth[u] & set(lists[u][:v])) for v in range(1, n + 1)] for u in lists}
+    precision = np.mean([sum(shared[u][v - 1] / v for v in range(1, n + 1)) / n for u in lists])
+    recall = np.mean([sum(count / len(truth[u]) for count in shared[u]) / n for u in lists])
+    gains = [[item in truth[u] for item in lists[u]] for u in lists]
+    expected = [
+        precision,
+        recall,
+        2 * precision * recall / (precision + recall or 1),
+        ndcg_score(gains, [range(8, 0, -1)] * 5, k=n),
+    ]
+    assert score(lists, truth, n)[["MAP", "MAR", "MAF", "nDCG"]].tolist() == pytest.approx(expected)
+
+
+def test_evaluate_agrees_with_the_public_tables(community):
+    split = split_by_user(community.feedback)
+    model, (users, items) = ItemKNN().fit(split.train), split.test.nonzero()
+    truth = pd.DataFrame({"user": split.train.user_ids[users], "item": split.train.item_ids[items]})
+    result, expected = evaluate(model, split, 7), ranking_metrics(model.recommend(n=7), truth, 7)
+    assert result.metrics.to_dict() == pytest.approx(expected.to_dict())
+    assert result.curves.loc[7, "MAF"] == pytest.approx(expected["MAF"])
+
+
+class Boastful(TopPopular):
+    def _score(self, history):
+        return (
+            super()._score(history)
+            + 1e9 * (history.liked + self.commented_[history.users]).toarray()
+        )
+
+
+@pytest.mark.parametrize("split", ["user", "item", "date"])
+def test_huge_scores_for_training_feedback_change_nothing(community, split):
+    table = compare(
+        {"plain": TopPopular(), "boastful": Boastful()}, community.feedback, split, n_splits=2
+    )
+    assert table.loc[
+        "boastful", ["difference", "difference_low", "difference_high", "p"]
+    ].tolist() == [0, 0, 0, 1]
+
+
+def test_compare_finds_a_real_gap():
+    table = compare({"popular": TopPopular(), "ease": EASE()}, make_community().feedback, n=10)
+    row = table.loc["ease"]
+    assert row["low"] < row["MAF"] < row["high"]
+    assert 0 < row["difference_low"] < row["difference"] < row["difference_high"]
+    assert row["p"] < 0.05
+    assert row["coverage"] > table.loc["popular", "coverage"]
+
+
+def test_grid_search_is_the_mean_over_folds(community):
+    folds = list(folds_by_user(community.feedback, 3))
+    table = grid_search(ItemKNN(), {"k": [1, 3, None], "shrinkage": [0, 20]}, folds)
+    assert table["MAF"].is_monotonic_decreasing
+    for settings, found in zip(table["settings"], table["MAF"], strict=True):
+        own = [evaluate(ItemKNN(**settings).fit(fold.train), fold).metrics["MAF"] for fold in folds]
+        assert found == pytest.approx(np.mean(own))

@@ -1,0 +1,113 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from thesislib.recommend import Feedback, folds_by_user, split_by_date, split_by_item, split_by_user
+
+LIKES = pd.DataFrame({"user": ["a", "b"], "item": [1, 2]})
+
+
+def test_from_ratings():
+    table = pd.DataFrame(
+        {
+            "user": "a",
+            "item": [1, 2, 3, 4],
+            "rating": [5, 4, 1, 5],
+            "text": ["Wow", "Fine", None, ""],
+        }
+    )
+    feedback = Feedback.from_ratings(table, like_from=5)
+    assert feedback.likes["item"].tolist() == [1, 4]
+    assert feedback.comments[["item", "text"]].to_numpy().tolist() == [
+        [1, "Wow"],
+        [2, "Fine"],
+        [3, ""],
+    ]
+
+
+def test_sentiment_statistics():
+    comments = pd.DataFrame(
+        {"user": "a", "item": [1, 2, 3, 4], "text": ["Good", "Good", "Bad", "Hm"]}
+    )
+    table = Feedback(LIKES, comments).sentiment_statistics()
+    assert table[:2].to_numpy().tolist() == [[4, 50, 25, 25], [1, 100, 0, 0]]
+
+
+def test_fields_follow_their_items():
+    items = pd.DataFrame({"item": [3, 1], "tags": [["x", "y"], None]})
+    assert Feedback(LIKES, items=items).items.to_numpy().tolist() == [[1, ""], [2, ""], [3, "x, y"]]
+
+
+def test_categorical_ids_are_their_values():
+    likes = LIKES.astype({"user": pd.CategoricalDtype(["z", "b", "a"])})
+    assert Feedback(likes).user_ids.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (
+            {"likes": LIKES.rename(columns={"user": "who"})},
+            "column called 'user'; it has: who, item",
+        ),
+        ({"likes": LIKES.assign(user=["a", None])}, "Row 1 of `likes` has no user"),
+        ({"likes": LIKES.assign(rating=[1, 5])}, "from_ratings"),
+        ({"likes": LIKES, "comments": LIKES.assign(item=["1", "2"], text="")}, "mix types"),
+        ({"likes": LIKES, "items": pd.DataFrame({"item": [1, 1], "title": ["a", "b"]})}, "item 1"),
+    ],
+)
+def test_bad_tables_are_named(arguments, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        Feedback(**arguments)
+
+
+@pytest.mark.parametrize("split", [split_by_user, split_by_item, split_by_date])
+def test_splits_lose_nothing_and_leak_nothing(community, split):
+    whole = community.feedback
+    train, test, *_ = split(whole)
+    assert (whole.commented * test).nnz > 0
+    assert (train.liked + test != whole.liked).nnz == 0
+    assert (train.commented * test).nnz == 0
+
+
+def test_a_fifth_of_each_tested_users_likes(community):
+    counts = community.feedback.liked.sum(axis=1)
+    held = split_by_user(community.feedback, min_likes=8).test.sum(axis=1)
+    np.testing.assert_array_equal(held, np.where(counts >= 8, np.round(counts / 5), 0))
+
+
+def test_the_dense_test_set_needs_comments(community):
+    comments = np.bincount(community.feedback.comment_rows["user"])
+    held = split_by_user(community.feedback, min_comments=10).test.sum(axis=1)
+    assert comments[held > 0].min() == 10
+
+
+def test_the_leak_is_opt_in(community):
+    split = split_by_user(community.feedback, leak_comments=True)
+    assert split.keep_commented
+    assert (split.train.commented * split.test).nnz > 0
+
+
+def test_folds_hold_out_each_like_once(community):
+    total = sum(fold.test for fold in folds_by_user(community.feedback, min_likes=1))
+    assert (total != community.feedback.liked).nnz == 0
+
+
+def test_cold_items_keep_no_feedback(community):
+    train, _, cold, _ = split_by_item(community.feedback)
+    assert cold.sum() == 12
+    assert not (train.liked + train.commented).sum(axis=0)[cold].any()
+
+
+def test_nothing_from_the_future(community):
+    train = split_by_date(community.feedback, "2022-01-01").train
+    assert max(train.likes["date"].max(), train.comments["date"].max()) < pd.Timestamp("2022-01-01")
+    with pytest.raises(ValueError, match="needs a `date`"):
+        split_by_date(Feedback(LIKES))
+
+
+def test_splits_carry_the_right_polarities(community):
+    train = split_by_user(community.feedback.with_classifier(None)).train
+    np.testing.assert_array_equal(
+        train.comment_polarity(), Feedback(train.likes, train.comments).comment_polarity()
+    )

@@ -1,0 +1,127 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize, special
+from sklearn.linear_model import Ridge
+
+from thesislib.datasets import make_community
+from thesislib.recommend import (
+    EASE,
+    NMF,
+    SANN,
+    ColdStart,
+    ContentBased,
+    Feedback,
+    Hybrid,
+    PureSVD,
+    SparseNMF,
+    TopPopular,
+    compare,
+    hybrid,
+    signals,
+)
+from thesislib.recommend.blend import fit_blend
+
+
+@pytest.fixture(scope="module")
+def site():
+    return make_community(n_users=400, n_items=200, n_reviews=0).feedback
+
+
+def all_scores(model):
+    table = model.recommend(n=1000, exclude_seen=False)
+    return table.pivot(index="user", columns="item", values="score").to_numpy()
+
+
+def test_ease_is_a_ridge_for_each_item(community):
+    likes = community.feedback.liked.toarray()
+    peer = Ridge(7, fit_intercept=False).fit(np.delete(likes, 4, axis=1), likes[:, 4])
+    np.testing.assert_allclose(
+        EASE(7).fit(community.feedback).weights_[:, 4], np.insert(peer.coef_, 4, 0), atol=1e-5
+    )
+
+
+def test_svd_is_the_best_low_rank_approximation(community):
+    likes = community.feedback.liked.toarray()
+    u, s, vt = np.linalg.svd(likes, full_matrices=False)
+    found, active = all_scores(PureSVD(3).fit(community.feedback)), likes.any(axis=1)
+    np.testing.assert_allclose(found[active], (u[:, :3] * s[:3] @ vt[:3])[active], atol=5e-3)
+
+
+def test_nmf_recovers_two_blocks():
+    likes = np.kron(np.eye(2), np.ones((4, 3)))
+    feedback = Feedback(pd.DataFrame(np.argwhere(likes), columns=["user", "item"]))
+    np.testing.assert_allclose(all_scores(NMF(2).fit(feedback)), likes, atol=0.01)
+
+
+def test_the_penalty_shrinks_the_chosen_side(community):
+    left, right = (
+        SparseNMF(5, side, 2).fit(community.feedback).item_factors_.sum()
+        for side in ("left", "right")
+    )
+    assert right < NMF(5).fit(community.feedback).item_factors_.sum() < left
+
+
+def test_blend_matches_a_general_solver():
+    rng = np.random.default_rng(0)
+    x, offsets, prior = (
+        rng.normal(size=(50, 6, 3)),
+        rng.normal(size=(50, 6)),
+        np.array([0.5, 0.5, 0.0]),
+    )
+    chosen = np.eye(6)[(x @ [2, -1, 0.5] + rng.gumbel(size=(50, 6))).argmax(axis=1)]
+
+    def loss(w):
+        return -np.sum(chosen * special.log_softmax(x @ w + offsets, axis=1)) + np.sum(
+            (w - prior) ** 2
+        )
+
+    peer = optimize.minimize(loss, prior, bounds=[(None, None), (0, None), (None, None)])
+    np.testing.assert_allclose(
+        fit_blend(x, chosen, offsets, prior, 1, np.array([-np.inf, 0, -np.inf])), peer.x, atol=0.01
+    )
+
+
+def test_hybrid_beats_its_parts_and_orders_the_comments(site):
+    table = compare(
+        {"hybrid": Hybrid(), "sann": SANN(), "ease": EASE(), "content": ContentBased()},
+        site,
+        n_splits=1,
+    )
+    assert (table["difference_high"][1:] < 0).all()
+    mapping = Hybrid().fit(site).mapping_
+    assert mapping["positive"] > mapping["negative"]
+
+
+def test_new_items_are_ranked_by_content(site):
+    models = {
+        "popular": TopPopular(),
+        "content": ContentBased(),
+        "cold": ColdStart(),
+        "hybrid": Hybrid(),
+    }
+    scores = compare(models, site, "item", n=5, n_splits=2)["recall"]
+    assert min(scores["cold"], scores["hybrid"]) > scores["content"] > scores["popular"]
+
+
+def test_inner_splits_do_not_leak(site):
+    for train, test in hybrid._inner_splits(site, True, np.random.default_rng(0)):
+        assert test.nnz
+        assert ((train.liked + train.commented) * test).nnz == 0
+
+
+def test_hybrid_quotes_the_comment(site):
+    model, said = Hybrid().fit(site), site.comments.iloc[0]
+    reasons = model.explain(said["user"], model.recommend(said["user"], 1)["item"][0])
+    assert said["text"] in reasons.set_index("source").loc[said["item"], "comment"]
+
+
+def test_a_catalogue_beyond_the_dense_limits(site, monkeypatch):
+    monkeypatch.setattr(signals, "REGRESSED_ITEMS", 80)
+    monkeypatch.setattr(signals, "RICH_ITEMS", 40)
+    model = Hybrid().fit(site)
+    assert model.dense_.shape == (80, 80)
+    table = model.recommend(n=20)
+    assert table["item"].nunique() > 80
+    for user, item, _, score in table[::300].itertuples(index=False):
+        assert model.explain(user, item)["contribution"].sum() == pytest.approx(score)

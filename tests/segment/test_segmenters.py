@@ -1,0 +1,200 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+import thesislib
+from thesislib.datasets import make_community
+from thesislib.mir import AspectRater
+from thesislib.segment import (
+    PaleLager,
+    ReviewSegmenter,
+    SaliencySegmenter,
+    SegmentedRatings,
+    TopicSegmenter,
+    summarize_items,
+)
+from thesislib.text.sentences import Documents
+
+SEEDS = {
+    "content": ["argument", "evidence", "research"],
+    "delivery": ["speaker", "pace", "voice"],
+    "visuals": ["artwork", "footage", "slide deck"],
+}
+
+
+@pytest.fixture(scope="module")
+def site():
+    return make_community(n_users=1, n_items=8, n_reviews=600)
+
+
+@pytest.fixture(scope="module")
+def segmenter(site):
+    return ReviewSegmenter().fit(site.reviews["text"][:80], site.labelled.labels[:80])
+
+
+@pytest.mark.parametrize(
+    ("model", "uses", "least"),
+    [
+        (ReviewSegmenter(), ["labels"], 88),
+        (ReviewSegmenter(seeds=SEEDS), [], 45),
+        (ReviewSegmenter(), ["ratings"], 50),
+        (ReviewSegmenter(seeds={"delivery": "speaker"}), ["ratings"], 45),
+        (PaleLager(), ["labels", "ratings"], 75),
+        (TopicSegmenter(10), ["labels"], 40),
+        (SaliencySegmenter(diverse=True), ["ratings"], 20),
+    ],
+    ids=["labels", "seeds", "ratings", "both", "pale lager", "lda", "saliency"],
+)
+def test_every_segmenter_learns_and_does_the_three_tasks(site, model, uses, least, tmp_path):
+    texts, ratings, labels, _ = site.labelled
+    given = {"labels": labels[:100] + [None] * 400, "ratings": ratings[:500]}
+    fitted = clone(model).fit(texts[:500], **{name: given[name] for name in uses})
+    assert fitted.evaluate(texts[500:], labels[500:])["accuracy"] > least
+    asked = [texts[500], "", ["Only one."], "zzyzx. " * 300]
+    assert list(map(len, fitted.predict(asked))) == [
+        len(texts[500]),
+        0,
+        1,
+        len(Documents.of(asked[3:]).sentences),
+    ]
+    assert fitted.summarize(asked).groupby("review").size().to_dict() == {0: 3, 2: 3, 3: 3}
+    assert fitted.rank_sentences(asked, "delivery", 4)["probability"].is_monotonic_decreasing
+    assert fitted.predict([]) == []
+    assert fitted.predict([""]) == [[]]
+    thesislib.save(fitted, tmp_path / "model")
+    pd.testing.assert_frame_equal(
+        thesislib.load(tmp_path / "model").segment(asked), fitted.segment(asked)
+    )
+
+
+def test_context_labels_a_sentence_that_names_nothing(segmenter):
+    for noun, aspect in (("pace", "delivery"), ("footage", "visuals")):
+        text = (
+            f"The story was good. The {noun} was poor. It was weak throughout. In the end the "
+            f"{noun} was dull."
+        )
+        table = segmenter.segment([text])
+        assert table["aspect"].tolist() == ["content", aspect, aspect, aspect]
+        assert text[table["start"][1] : table["end"][1]] == f"The {noun} was poor."
+
+
+def test_the_constraint_is_chosen_only_where_every_review_covers_every_aspect():
+    rng = np.random.default_rng(0)
+    words = {"a": "Cats.", "b": "Dogs.", "c": "Fish."}
+    covering = [list(rng.permutation(list(words))) for _ in range(60)]
+    partial = [list(rng.choice(list(words), 3)) for _ in range(60)]
+    for labels, expected in ((covering, True), (partial, False)):
+        texts = [[words[label] if rng.random() < 0.7 else "Hm." for label in own] for own in labels]
+        assert ReviewSegmenter(encoder=None).fit(texts, labels).diverse_ is expected
+
+
+def test_a_label_that_one_review_has(site):
+    texts, _, labels, _ = site.labelled
+    model = ReviewSegmenter().fit(
+        [*texts[:12], ["Parking cost a fortune."]], [*labels[:12], ["price"]]
+    )
+    assert model.predict(["Parking cost a fortune."]) == [["price"]]
+
+
+def test_a_fitted_rater_leaks_no_rating_into_its_own_review(site):
+    texts, ratings = site.labelled.texts[:40], site.labelled.ratings[:40].copy()
+    found = []
+    for stars in (1, 5):
+        ratings.iloc[0] = stars
+        model = ReviewSegmenter(AspectRater(alpha=2, attention_alpha=15).fit(texts, ratings))
+        found.append(model._fit_rater(Documents.of(texts), None))
+    np.testing.assert_array_equal(found[0][: len(texts[0])], found[1][: len(texts[0])])
+    assert not np.allclose(*found)
+
+
+def test_an_unfitted_rater_is_fitted_on_the_ratings(site):
+    texts, ratings, labels, _ = site.labelled
+    model = ReviewSegmenter(AspectRater(alpha=2, attention_alpha=15), alpha=0.1)
+    assert (
+        model.fit(texts[:60], labels[:20] + [None] * 40, ratings[:60]).evaluate(
+            texts[500:], labels[500:]
+        )["accuracy"]
+        > 80
+    )
+    with pytest.raises(ValueError, match="not fitted"):
+        model.fit(texts[:5], labels[:5])
+
+
+def test_misuse_is_named(segmenter):
+    with pytest.raises(ValueError, match="Review 0 has 2 sentences but 1 labels"):
+        ReviewSegmenter().fit(["One. Two."], [["a"]])
+    with pytest.raises(ValueError, match="seeds"):
+        ReviewSegmenter().fit(["One."])
+    with pytest.raises(KeyError, match="Unknown aspect 'wifi'"):
+        segmenter.rank_sentences(["One."], "wifi")
+
+
+def test_pale_lager_keeps_rating_words_apart():
+    texts = [["Lovely.", "Grim."], ["Grim.", "Lovely."]] * 10
+    ratings = pd.DataFrame({"food": [5, 1] * 10, "staff": [1, 5] * 10})
+    model = PaleLager(0.1).fit(texts, [["food", "staff"]] * 20, ratings)
+    assert model.predict_proba(texts[:1])[0][0, 0] == pytest.approx(0.5, abs=0.01)
+    assert model.predict_proba(texts[:1], ratings[:1])[0][0, 0] > 0.95
+
+
+def test_true_segments_and_relations_lower_the_error(site):
+    texts, ratings, labels, _ = site.labelled
+
+    def error(model, known, asked):
+        return np.mean(
+            (
+                model.fit(texts[:400], ratings[:400], known).predict(texts[400:], asked).to_numpy()
+                - ratings[400:].to_numpy()
+            )
+            ** 2
+        )
+
+    whole, segmented = (
+        error(SegmentedRatings(), None, None),
+        error(SegmentedRatings(), labels[:400], labels[400:]),
+    )
+    assert (
+        error(SegmentedRatings(relations=True), labels[:400], labels[400:])
+        < segmented
+        < 0.8 * whole
+    )
+
+
+def test_item_summaries(site, segmenter):
+    rater = AspectRater(alpha=2, attention_alpha=15).fit(
+        site.reviews["text"], site.reviews[["content", "delivery"]]
+    )
+    table = pd.DataFrame(
+        {
+            "room": ["A", "A", "A", None],
+            "text": [
+                "The pace was superb. The footage was awful.",
+                "The pace was superb.",
+                "The voice was dreadful.",
+                "The pace was terrible.",
+            ],
+            "delivery": [5, 4, None, 1],
+        }
+    )
+    summary = (
+        summarize_items(table, "room", segmenter, rater)
+        .fillna({"room": "?"})
+        .set_index(["room", "aspect"])
+    )
+    delivery = summary.loc["A", "delivery"]
+    assert delivery[["reviews", "mentions", "reviewers_mean", "praise", "complaint"]].tolist() == [
+        3,
+        3,
+        4.5,
+        "The pace was superb.",
+        "The voice was dreadful.",
+    ]
+    assert delivery["score"] == pytest.approx(rater.predict(table["text"][:3])["delivery"].mean())
+    assert delivery["low"] < delivery["score"] < delivery["high"]
+    assert delivery["gap"] == pytest.approx(
+        delivery["score"] - summary.loc[("?", "delivery"), "score"]
+    )
+    assert summary.loc["A", "basis"].tolist() == ["not discussed", "predicted rating", "polarity"]
+    assert summary.loc[("A", "visuals"), "score"] < 0
+    assert np.isnan(summary.loc[("A", "content"), "score"])

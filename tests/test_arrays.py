@@ -1,0 +1,46 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from scipy import sparse
+
+from thesislib.arrays import dense, keep_top, picked_dots, product, take_runs, top_n
+
+tied_scores = arrays(
+    float,
+    array_shapes(min_dims=2, max_dims=2, max_side=90),
+    elements=st.sampled_from([-np.inf, -1.0, 0.0, 0.5, 1.0, 2.0, 3.0]),
+    fill=st.nothing(),
+)
+
+
+@given(tied_scores, st.integers(1, 40))
+def test_top_n_is_a_stable_sort(scores, n):
+    columns, values = top_n(scores, n)
+    for row, own, found in zip(scores, columns, values, strict=True):
+        expected = [at for at in np.argsort(-row, kind="stable") if row[at] > -np.inf][:n]
+        assert own[own >= 0].tolist() == expected
+        assert found[own >= 0].tolist() == row[expected].tolist()
+
+
+def test_keep_top_drops_what_is_not_positive():
+    kept = keep_top(np.array([[1.0, -2, 3, 2], [0, 0, -1, 0]]), 2)
+    assert kept.indices.tolist() == [2, 3]
+    assert kept.indptr.tolist() == [0, 2, 2]
+
+
+@given(st.integers(0, 99))
+def test_products_match_numpy(seed):
+    rng = np.random.default_rng(seed)
+    left, right = (sparse.random_array((6, 6), density=0.4, rng=rng).tocsr() for _ in range(2))
+    picks = rng.integers(6, size=(6, 3))
+    expected = np.take_along_axis(dense(left) @ dense(right).T, picks, 1)
+    for form in (sparse.csr_array, dense):
+        np.testing.assert_allclose(product(left, form(right)), dense(left) @ dense(right))
+        np.testing.assert_allclose(picked_dots(form(left), form(right), picks), expected)
+
+
+def test_take_runs():
+    positions, offsets = take_runs(np.array([0, 2, 2, 5]), np.array([2, 1, 0]))
+    assert positions.tolist() == [2, 3, 4, 0, 1]
+    assert offsets.tolist() == [0, 3, 3, 5]

@@ -1,0 +1,202 @@
+"""Views for notebooks and reports. Users' text is always escaped."""
+
+import base64
+import io
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from itertools import product
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from thesislib.display.style import GREY, PALETTE
+from thesislib.mir import AspectRater, passage_profiles
+from thesislib.recommend import Recommender
+from thesislib.recommend.ids import listed
+from thesislib.segment.base import Segmenter, is_aspect
+from thesislib.text.sentences import Documents
+from thesislib.text.tokens import WORD
+
+
+class Html(Markup):
+    """Markup that a notebook shows as a page."""
+
+    def _repr_html_(self) -> str:
+        return str(self)
+
+    def __repr__(self) -> str:
+        return "<HTML view>"
+
+
+@cache
+def _views() -> Any:
+    loader = jinja2.PackageLoader(__package__)
+    engine = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
+    engine.filters["signed"] = lambda value, digits: f"{value:+z.{digits}f}".replace("-", "−")
+    return engine.get_template("views.html").module
+
+
+def recommendations(
+    model: Recommender,
+    users: Any,
+    n: int = 3,
+    names: Mapping[Any, str] | pd.Series | None = None,
+    n_reasons: int = 4,
+) -> Html:
+    """Each user's top items with their largest reasons. ``names`` gives titles for item ids."""
+
+    def name(item: Any) -> str:
+        return item if names is None else names.get(item) or item
+
+    def pick(user: Any, item: Any, score: float) -> dict[str, Any]:
+        table = model.explain(user, item)
+        shown = table.loc[sorted(table["contribution"].abs().nlargest(n_reasons).index)]
+        verbs = {"liked": "liked", "commented": "commented on", "not liked": "did not like"}
+        reasons = [
+            {
+                "text": reason if source is None else f"{verbs[reason]} “{name(source)}”",
+                "comment": comment,
+                "contribution": part,
+            }
+            for reason, _, source, comment, part in shown.itertuples(index=False)
+        ]
+        if rest := len(table) - len(shown):
+            reasons.append(
+                {"text": f"{rest} more", "contribution": score - shown["contribution"].sum()}
+            )
+        largest = max(abs(reason["contribution"]) for reason in reasons)
+        return {"name": name(item), "score": score, "reasons": reasons, "largest": largest}
+
+    lists = [(user, model.recommend(user, n)) for user in listed(users)]
+    return Html(
+        _views().recommendations(
+            [
+                (user, [pick(user, *pair) for pair in zip(own["item"], own["score"], strict=True)])
+                for user, own in lists
+            ]
+        )
+    )
+
+
+def rated_review(rater: AspectRater, text: Any, aspects: Sequence[Any] | None = None) -> Html:
+    """Fig. 5.8: each aspect's rating, with bars for its sentences and the telling words marked."""
+    table, bounds = rater.explain(text), rater.predict_interval([text]).set_index("aspect")
+    pieces = {sentence: re.split(f"({WORD})", sentence) for sentence in table["sentence"]}
+    effects = rater.word_effects({word: 0 for own in pieces.values() for word in own[1::2]})
+    telling = np.sign(effects) * (effects.abs() > 0.2 * np.ptp(rater.model_.range_, axis=0))
+    views = []
+    for aspect in rater.aspects_ if aspects is None else aspects:
+        *rows, base = table[table["aspect"] == aspect].to_dict("records")
+        for row in rows:
+            # Only words that pull the way their sentence does: not "good" in "not good".
+            marks = telling[aspect].where(telling[aspect] * row["contribution"] > 0, 0)
+            row["pieces"] = [(piece, marks.get(piece, 0)) for piece in pieces[row["sentence"]]]
+        largest = np.ptp(rater.model_.range_[:, rater.aspects_.get_loc(aspect)]) / 2
+        views.append(
+            {
+                **bounds.loc[aspect],
+                "name": aspect,
+                "base": base["contribution"],
+                "rows": rows,
+                "largest": largest,
+            }
+        )
+    return Html(_views().rated(views))
+
+
+def segmented_reviews(segmenter: Segmenter, reviews: Iterable[Any]) -> Html:
+    """Reviews with each sentence coloured and named by its aspect."""
+    documents = Documents.of(reviews, segmenter.language)
+    aspects = segmenter.classes_[is_aspect(segmenter.classes_)]
+    shades = {aspect: PALETTE[at % len(PALETTE)] for at, aspect in enumerate(aspects)}
+    pairs = zip(documents, segmenter.predict(documents), strict=True)
+    return Html(
+        _views().segmented(
+            [
+                [(text, label, shades.get(label, GREY)) for text, label in zip(*pair, strict=True)]
+                for pair in pairs
+            ]
+        )
+    )
+
+
+def item_summaries(summary: pd.DataFrame) -> Html:
+    """The table of :func:`~thesislib.segment.summarize_items`, item by item."""
+    keys = list(summary.columns[: summary.columns.get_loc("aspect")])
+    groups = summary.groupby(keys, sort=False, dropna=False)
+    items = [
+        (
+            ", ".join(str(part) for part in name if pd.notna(part) and part != "") or "unnamed",
+            own.astype(object).where(own.notna(), None).to_dict("records"),
+        )
+        for name, own in groups
+    ]
+    return Html(_views().summaries(items))
+
+
+def emotion_view(rater: AspectRater, talk: Any) -> Html:
+    """Fig. 5.7: a talk's predicted emotions, and its passages, which the reader can sort by any."""
+    profile, passages = rater.predict([talk]).iloc[0], passage_profiles(rater, talk).round(2) + 0.0
+    rows = list(zip(passages.index, passages.to_numpy().tolist(), strict=True))
+    return Html(
+        _views().emotions(
+            list(profile.items()), profile.abs().max() or 1, rows, passages.abs().max(axis=None)
+        )
+    )
+
+
+def explorer(view: Callable[..., Any], **controls: Sequence[Any]) -> Html:
+    """Sliders over every combination of some settings, computed now so that no kernel is needed.
+
+    ``view`` takes one value of each control and returns a table or another view.
+    """
+    states = []
+    for places in product(*(range(len(values)) for values in controls.values())):
+        shown = view(
+            **{name: controls[name][at] for name, at in zip(controls, places, strict=True)}
+        )
+        states.append(
+            (
+                ",".join(map(str, places)),
+                table_view(shown) if isinstance(shown, pd.DataFrame) else shown,
+            )
+        )
+    return Html(
+        _views().explorer(
+            [(name, list(map(str, values))) for name, values in controls.items()], states
+        )
+    )
+
+
+def table_view(table: pd.DataFrame, digits: int = 3) -> Html:
+    """A table, without its index."""
+    rows = [
+        [f"{cell:z.{digits}f}" if isinstance(cell, float) else cell for cell in row]
+        for row in table.itertuples(index=False)
+    ]
+    return Html(_views().table(table.columns, rows))
+
+
+def heading(text: str) -> Html:
+    """A section title for a page."""
+    return Html("<h2>{}</h2>").format(text)
+
+
+def picture(draw: Callable[..., None], alt: str, height: float = 3.4) -> Html:
+    """A figure as an embedded image. ``draw`` is called with ``ax``."""
+    figure, image = Figure(figsize=(7, height), layout="constrained"), io.BytesIO()
+    draw(ax=figure.subplots())
+    figure.savefig(image, format="png", dpi=150)
+    return Html(_views().picture(base64.b64encode(image.getvalue()).decode(), alt))
+
+
+def page(title: str, parts: Iterable[str]) -> str:
+    """A self-contained web page of views and paragraphs. It loads nothing and runs no script."""
+    return str(_views().page(title, list(parts)))
