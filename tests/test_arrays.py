@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
 
-from thesislib.arrays import dense, keep_top, picked_dots, product, take_runs, top_n
+from thesislib.arrays import dense, picked_dots, product, take_runs
+from thesislib.selection import keep_top, top_n, top_of_product
 
 tied_scores = arrays(
     float,
@@ -44,3 +45,16 @@ def test_take_runs():
     positions, offsets = take_runs(np.array([0, 2, 2, 5]), np.array([2, 1, 0]))
     assert positions.tolist() == [2, 3, 4, 0, 1]
     assert offsets.tolist() == [0, 3, 3, 5]
+
+
+@given(st.integers(0, 99), st.integers(1, 60))
+def test_ranking_a_product_is_ranking_its_scores(seed, n):
+    rng = np.random.default_rng(seed)
+    left, right, hidden = (
+        sparse.random_array(shape, density=0.2, rng=rng).tocsr().sign()
+        for shape in ((4, 9), (9, 400), (4, 400))
+    )
+    base = rng.integers(3, size=400).astype(float)
+    expected = top_n(np.where(dense(hidden), -np.inf, base + dense(left @ right)), n)
+    for form in (sparse.csr_array, dense):
+        np.testing.assert_array_equal(top_of_product(left, form(right), base, hidden, n), expected)

@@ -1,4 +1,4 @@
-"""Array operations that several chapters share: ragged offsets, blocks of rows, the top n."""
+"""Array operations that several chapters share: ragged offsets, blocks of rows, products."""
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -113,10 +113,7 @@ def product(rows: Matrix, right: Matrix) -> Array:
         return rows @ right
     out = np.zeros((rows.shape[0], right.shape[1]))
     left = rows.indptr, rows.indices, rows.data.astype(np.float64, copy=False)
-    if sparse.issparse(right):
-        _add_sparse_rows(*left, right.indptr, right.indices, right.data, out)
-    else:
-        _add_dense_rows(*left, np.ascontiguousarray(right), out)
+    _product(left, parts_of(right), out)
     return out
 
 
@@ -165,97 +162,30 @@ def _picked_sparse(
     return out
 
 
+def parts_of(matrix: Matrix) -> tuple[Array, ...]:
+    """A dense or CSR matrix in the one form that :func:`add_rows` takes."""
+    if sparse.issparse(matrix):
+        return matrix.indptr, matrix.indices, matrix.data
+    return np.zeros(0, np.int32), np.zeros(0, np.int32), np.ravel(matrix)
+
+
 @numba.njit(cache=True, nogil=True)
-def _add_dense_rows(starts: Array, picks: Array, weights: Array, right: Array, out: Array) -> None:
-    for row in range(len(out)):
-        total = out[row]
-        for at in range(starts[row], starts[row + 1]):
-            weight, picked = weights[at], right[picks[at]]
+def add_rows(left: tuple, row: int, right: tuple, total: Array) -> None:
+    """Add one row of ``left @ right`` to ``total``."""
+    (starts, picks, weights), (ptr, columns, data) = left, right
+    for at in range(starts[row], starts[row + 1]):
+        weight, pick = weights[at], picks[at]
+        if len(ptr):
+            # Unsigned indices spare Numba its test for negative ones.
+            for cell in range(np.uint64(ptr[pick]), np.uint64(ptr[pick + 1])):
+                total[np.uint32(columns[cell])] += weight * data[cell]
+        else:
+            picked = data[pick * len(total) : (pick + 1) * len(total)]
             for column in range(len(total)):
                 total[column] += weight * picked[column]
 
 
 @numba.njit(cache=True, nogil=True)
-def _add_sparse_rows(
-    starts: Array, picks: Array, weights: Array, ptr: Array, cols: Array, data: Array, out: Array
-) -> None:
+def _product(left: tuple, right: tuple, out: Array) -> None:
     for row in range(len(out)):
-        total = out[row]
-        for at in range(starts[row], starts[row + 1]):
-            weight, first, last = weights[at], ptr[picks[at]], ptr[picks[at] + 1]
-            # Unsigned indices spare Numba its test for negative ones.
-            for cell in range(np.uint64(first), np.uint64(last)):
-                total[np.uint32(cols[cell])] += weight * data[cell]
-
-
-def top_n(scores: Array, n: int, floor: float = -np.inf) -> tuple[Array, Array]:
-    """The columns and values of each row's ``n`` highest scores above ``floor``, best first.
-
-    Ties go to the lower column. A row with too few such scores is padded with column -1.
-
-    >>> top_n(np.array([[1.0, 3.0, 1.0, -np.inf]]), 4)[0]
-    array([[ 1,  0,  2, -1]], dtype=int32)
-    """
-    scores, width = np.ascontiguousarray(scores), scores.shape[1]
-    bars = np.full(len(scores), floor)
-    if 2 * n <= width:
-        # The n-th largest of some group maxima is a bar that the top n clear and few others do.
-        groups = min(max(4 * n, 32), width)
-        maxima = _group_maxima(scores, groups)
-        maxima.partition(groups - n, axis=1)
-        bars = np.maximum(maxima[:, groups - n], bars)
-    columns, values = _clear_bars(scores, bars, float(floor), min(n, width))
-    order = np.argsort(-values, axis=1, kind="stable")[:, :n]
-    return np.take_along_axis(columns, order, 1), np.take_along_axis(values, order, 1)
-
-
-def strongest(left: Matrix, right: Matrix, n: int) -> sparse.csr_array:
-    """``left @ right`` with only the ``n`` largest positive cells of each row, largest first."""
-
-    def block(rows: slice) -> sparse.csr_array:
-        return keep_top(product(left[rows], right), n)
-
-    return sparse.vstack(map_blocks(block, left.shape[0], right.shape[1], 128), format="csr")
-
-
-def keep_top(scores: Array, n: int) -> sparse.csr_array:
-    """The ``n`` largest positive cells of each row, stored largest first."""
-    columns, values = top_n(scores, n, floor=1e-12)
-    found = columns >= 0
-    starts = offsets_of(found.sum(axis=1)).astype(np.int32)
-    return sparse.csr_array((values[found], columns[found], starts), shape=scores.shape)
-
-
-@numba.njit(cache=True, nogil=True)
-def _group_maxima(scores: Array, groups: int) -> Array:
-    maxima = scores[:, :groups].copy()
-    for row in range(len(scores)):
-        best = maxima[row]
-        for start in range(groups, scores.shape[1], groups):
-            part = scores[row, start : start + groups]
-            for at in range(len(part)):
-                best[at] = part[at] if part[at] > best[at] else best[at]
-    return maxima
-
-
-@numba.njit(cache=True, nogil=True)
-def _clear_bars(scores: Array, bars: Array, floor: float, n: int) -> tuple[Array, Array]:
-    """Each row's scores above its bar, and the first n that equal it, in column order."""
-    found, counts = np.empty(scores.size + 1, np.int32), np.zeros(len(scores) + 1, np.int64)
-    kept, width = 0, n if floor == -np.inf else 0
-    for row in range(len(scores)):
-        line, bar, ties = scores[row], bars[row], n * (bars[row] > floor)
-        for column in range(len(line)):
-            if line[column] > bar or (ties and line[column] == bar):
-                ties -= line[column] == bar
-                found[kept] = column
-                kept += 1
-        counts[row + 1] = kept
-        width = max(width, kept - counts[row])
-    columns = np.full((len(scores), width), -1, np.int32)
-    values = np.full((len(scores), width), -np.inf)
-    for row in range(len(scores)):
-        for place in range(counts[row + 1] - counts[row]):
-            column = found[counts[row] + place]
-            columns[row, place], values[row, place] = column, scores[row, column]
-    return columns, values
+        add_rows(left, row, right, out[row])

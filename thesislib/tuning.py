@@ -43,9 +43,15 @@ def search(
     return settings(best)
 
 
-def folds(n: int, n_folds: int, seed: int) -> list[tuple[NDArray[Any], NDArray[Any]]]:
-    """Shuffled row numbers as (training, held-out) pairs. There are no more folds than rows."""
+def folds(
+    n: int, n_folds: int, seed: int, groups: NDArray[Any] | None = None
+) -> list[tuple[NDArray[Any], NDArray[Any]]]:
+    """Shuffled row numbers as (training, held-out) pairs, none with nothing held out.
+
+    Rows of one group, such as copies of a review, share a fold.
+    """
     fold = np.random.default_rng(seed).permutation(n) % n_folds
-    return [
-        (np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(min(n_folds, n))
-    ]
+    if groups is not None:
+        _, first, group = np.unique(groups, return_index=True, return_inverse=True)
+        fold = fold[first[group]]
+    return [(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in np.unique(fold)]

@@ -122,6 +122,27 @@ def test_mistakes_get_one_message(run, command, message):
     assert message in error
 
 
+def test_dislikes_are_not_likes(run):
+    Path("votes.csv").write_text("user,item,action\na,x,like\na,y,Dislike\n")
+    assert "'action' that may be a rating" in run("recommend --likes votes.csv", 2)
+
+
+def test_one_header_option_serves_files_that_differ(run):
+    pd.read_csv(f"{E}/items.csv").rename(columns={"item": "code"}).to_csv("items.csv", index=False)
+    assert len(run(f"related --items items.csv --links {E}/links.csv --column item=code")) == 120
+
+
+def test_people_who_wrote_the_same_short_review_all_count(run):
+    run(f"train-segmenter --labels {E}/sentences.csv --save s")
+    Path("few.csv").write_text("item,text,delivery\n" + "A,,5\n" * 9 + "A,Bad pace.,1\n")
+    row = (
+        run("summarize --reviews few.csv --by item --segmenter s")
+        .set_index("aspect")
+        .loc["delivery"]
+    )
+    assert row[["reviews", "reviewers_mean"]].tolist() == [10, 4.6]
+
+
 def test_a_failed_run_leaves_the_earlier_output(run):
     Path("out.csv").write_text("earlier")
     run(f"polarity --texts {E}/likes.csv --output out.csv", 2)

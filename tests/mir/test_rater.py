@@ -68,6 +68,12 @@ def test_saved_rater_is_the_same(rater, reviews, tmp_path):
     assert loaded.top_words("content").equals(rater.top_words("content"))
 
 
+def test_copies_of_a_review_do_not_narrow_the_intervals(reviews):
+    noise = np.random.default_rng(0).integers(1, 6, 80)
+    model = AspectRater().fit([*reviews["text"][:80]] * 3, np.tile(noise, 3))
+    assert model.errors_[0].mean() > 1
+
+
 def test_no_reviews(rater):
     assert rater.predict([]).shape == (0, 3)
     assert rater.explain_all([]).empty

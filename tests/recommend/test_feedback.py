@@ -38,6 +38,12 @@ def test_fields_follow_their_items():
     assert Feedback(LIKES, items=items).items.to_numpy().tolist() == [[1, ""], [2, ""], [3, "x, y"]]
 
 
+def test_integer_ids_stay_integers_beside_floats():
+    comments = pd.DataFrame({"user": ["a"], "item": [2.0], "text": [""]})
+    feedback = Feedback(LIKES.assign(item=[2**60, 2**60 + 1]), comments)
+    assert feedback.item_ids.tolist() == [2, 2**60, 2**60 + 1]
+
+
 def test_categorical_ids_are_their_values():
     likes = LIKES.astype({"user": pd.CategoricalDtype(["z", "b", "a"])})
     assert Feedback(likes).user_ids.tolist() == ["a", "b"]

@@ -106,6 +106,14 @@ def test_nn(seed, k, measure, vectors, normalize, negatives):
     np.testing.assert_allclose(all_scores(model), expected, atol=1e-8)
 
 
+def test_a_limit_keeps_each_items_strongest_neighbours():
+    likes, _, feedback = random_site(3)
+    d = similarities(likes, "cosine", "users", 2) * (1 - np.eye(ITEMS))
+    d[np.argsort(np.argsort(-d, kind="stable")) >= 3] = 0
+    found = ItemKNN(shrinkage=2, max_neighbours=3).fit(feedback).similarity_.toarray()
+    np.testing.assert_allclose(found, d, atol=1e-9)
+
+
 def sann_oracle(likes, tone, mapped, k=3, unrated=np.nan):
     d = similarities(likes | ~np.isnan(tone), "pearson", "corating", 2)
     return predictions(likes, np.where(likes, 1, np.where(np.isnan(tone), unrated, mapped)), d, k)

@@ -64,6 +64,24 @@ def test_skipped_rows_are_counted(tmp_path, caplog):
     assert "above the header: 1" in caplog.text
 
 
+def test_a_word_in_the_data_is_not_a_header(tmp_path):
+    with pytest.raises(ValueError, match="it has id, message, kind"):
+        read(tmp_path, "id,message,kind\n1,Hi,post\n2,Wow,comment\n3,Ugh,post\n", required=["text"])
+
+
+def test_tabs_without_quoting_and_an_unnamed_last_column(tmp_path):
+    table = read(tmp_path, 'text\t\n"Great" film\tx\n"Unclosed\ty\n', "a.tsv", ["text"])
+    assert table.to_numpy().tolist() == [['"Great" film', "x"], ['"Unclosed', "y"]]
+
+
+def test_a_formula_that_was_never_calculated(tmp_path):
+    pd.DataFrame({"text": ['="a"&"b"']}).to_excel(
+        tmp_path / "a.xlsx", index=False, engine="openpyxl"
+    )
+    with pytest.raises(ValueError, match="cell A2 has no stored value"):
+        read_table(tmp_path / "a.xlsx")
+
+
 def test_naming_a_column(tmp_path):
     table = read(
         tmp_path, "user,Who,item\na,b,c\n", required=["user", "item"], columns={"user": "who"}
@@ -75,6 +93,7 @@ def test_naming_a_column(tmp_path):
     ("content", "message"),
     [
         ("", "it is empty"),
+        ("user,item,remark,content\na,b,Fine,4\n", "'content' holds numbers"),
         ("user,item,text\n", "no rows"),
         ("user,thing,text\na,b,c\n", "no column is called 'item'; it has user, thing, text"),
         ("user,item,comment,review\na,b,c,d\n", "comment and review could each be the text"),

@@ -39,6 +39,8 @@ def test_doubtful_numbers(cell, message):
         ("31 January 2024", "Feb 1, 2024"),
         ("1706659200", "1706745600000"),
         ("20240131", "2024/02/01"),
+        ("Wed 31/01/2024", "00:00 01/02/2024"),
+        ("202401310000", "2024-02-01 00:00"),
     ],
 )
 def test_dates(cells):
@@ -52,6 +54,8 @@ def test_doubtful_dates():
     with pytest.raises(ValueError, match="--dates day-first"):
         to_dates(column("01/02/2024"))
     assert to_dates(column("01/02/2024"), day_first=True).dt.month.tolist() == [2]
+    with pytest.raises(ValueError, match="day or the year"):
+        to_dates(column("24-01-15", "23-12-30"))
     for cell in ("soon", "45322", "now"):
         with pytest.raises(ValueError, match="not a date"):
             to_dates(column("2024-01-01", cell))
@@ -78,6 +82,14 @@ def test_mixed_scales_must_be_declared():
     assert read_ratings(table, scale=(1, 5))["overall"].count() == 5
 
 
+@pytest.mark.parametrize(
+    ("values", "code"), [([4.3, 0, 4, 5], 0), ([5, 99, 4], 99), ([-9, 2, 5], -9)]
+)
+def test_other_codes_for_unrated(values, code):
+    with pytest.raises(ValueError, match=f"--missing {code}"):
+        read_ratings(ratings(a=values))
+
+
 def test_plain_scales_pass():
     for values in ([2, 6, 8, 10], [-2, 0, 1, 2], [0, 0.25, 0.7, 1]):
         assert read_ratings(ratings(a=values))["a"].tolist() == values
@@ -86,6 +98,7 @@ def test_plain_scales_pass():
 def test_which_columns_are_ratings():
     table = ratings(
         hotel_id=[1, 2, 3],
+        userId=[1, 2, 3],
         year=[2020, 2021, 2022],
         food=[4, "oops", 5],
         name=list("abc"),

@@ -29,9 +29,9 @@ def test_short_and_empty_texts():
 
 
 def test_diversity_skips_a_synonym():
-    texts = ["cars automobiles cars automobiles rain", "soup"]
-    assert diverse_keywords(texts, 2, diversity=0)[0] == ["automobiles", "cars"]
-    assert diverse_keywords(texts, 2, diversity=0.8)[0] == ["automobiles", "rain"]
+    texts = ["cars automobiles cars automobiles cars rain", "soup"]
+    assert diverse_keywords(texts, 2, diversity=0)[0] == ["cars", "automobiles"]
+    assert diverse_keywords(texts, 2, diversity=0.8)[0] == ["cars", "rain"]
 
 
 def test_links_join_like_passages_of_different_lectures():

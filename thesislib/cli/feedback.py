@@ -13,6 +13,7 @@ from thesislib.tables import rating_columns, to_dates, to_numbers
 from thesislib.tables.reading import key
 
 _REPORTED_USERS = 50
+_AGAINST = {"dislike", "disliked", "unlike", "down", "downvote", "thumbsdown", "no", "false"}
 
 
 def _events(
@@ -23,12 +24,6 @@ def _events(
     if dated:
         table["date"] = to_dates(table["date"], options.dates and options.dates == "day-first")
     return table if dated else table.drop(columns="date", errors="ignore")
-
-
-def _items(options: Namespace) -> pd.DataFrame | None:
-    return (
-        distinct(read(options.items, options, ["item"]), options.items) if options.items else None
-    )
 
 
 def _feedback(options: Namespace) -> Feedback:
@@ -48,15 +43,9 @@ def _feedback(options: Namespace) -> Feedback:
         likes, comments = rated.likes, pd.concat([rated.comments, comments])
     else:
         likes = _events(options.likes, options, ["user", "item"], [])
-        for name in likes.columns.drop(["user", "item", "date"], errors="ignore"):
-            named = any(word in key(name) for word in ("rating", "stars", "score", "like"))
-            if (named or rating_columns(likes[[name]])) and likes[name].nunique() > 1:
-                raise ValueError(
-                    f"{options.likes} has a column {name!r} that may be a rating, so not every row "
-                    f"may be a like. Use --ratings {options.likes} --like-from N, or "
-                    "remove the column."
-                )
-    feedback = Feedback(likes, comments, _items(options))
+        _check_all_are_likes(likes, options.likes)
+    items = options.items and distinct(read(options.items, options, ["item"]), options.items)
+    feedback = Feedback(likes, comments, items)
     if options.items and not feedback.liked[:, feedback.fields.ne("").any(axis=1).to_numpy()].nnz:
         raise ValueError(
             f"{options.items} describes none of the liked items. Do the item ids agree?"
@@ -65,23 +54,38 @@ def _feedback(options: Namespace) -> Feedback:
     return feedback
 
 
+def _check_all_are_likes(likes: pd.DataFrame, path: Path) -> None:
+    others = likes.columns.drop(["user", "item", "date"], errors="ignore")
+    for name in [each for each in others if likes[each].nunique() > 1]:
+        named = key(name).endswith(("rating", "ratings", "stars", "score", "like", "liked", "vote"))
+        against = {key(value) for value in likes[name].unique()[:20]} & _AGAINST
+        if named or against or rating_columns(likes[[name]]):
+            raise ValueError(
+                f"{path} has a column {name!r} that may be a rating, so not every row may be a "
+                f"like. Use --ratings {path} --like-from N, or keep only the likes and remove it."
+            )
+    if len(others):
+        log.info("%s: every row counts as a like; not used: %s", path, ", ".join(others))
+
+
+def _check_users(options: Namespace, known: pd.Index) -> None:
+    for user in sorted(set(options.user or ()) - set(known)):
+        raise ValueError(f"The user {user!r} has no like or comment. Ids look like {known[0]!r}.")
+
+
 def recommend(options: Namespace) -> Result:
     """Each user's top items."""
-    titles = None
     if options.model:
-        if options.comments or options.items:
+        if options.comments or options.items or options.like_from is not None:
             raise ValueError(
-                "A saved --model holds its own comments and items; leave those options out."
+                "A saved --model holds its own data; leave out --comments, --items and --like-from."
             )
         model = load_model(options.model, models.Recommender, "recommend --save")
+        _check_users(options, model.user_ids_)
     else:
         feedback = _feedback(options)
-        for user in set(options.user or ()) - set(feedback.user_ids):
-            raise ValueError(
-                f"The user {user!r} has no like or comment. Ids look like {feedback.user_ids[0]!r}."
-            )
-        named = [name for name in feedback.fields if key(name) in ("title", "name")]
-        model, titles = models.Hybrid().fit(feedback), feedback.fields[named[0]] if named else None
+        _check_users(options, feedback.user_ids)
+        model = models.Hybrid().fit(feedback)
 
     def report() -> str:
         from thesislib import display
@@ -92,7 +96,7 @@ def recommend(options: Namespace) -> Result:
             "Each item's reasons add up to its score."
         )
         return display.page(
-            "Recommendations", [about, display.recommendations(model, users, options.top, titles)]
+            "Recommendations", [about, display.recommendations(model, users, options.top)]
         )
 
     return Result(model.recommend(options.user, options.top), report, model)
@@ -174,7 +178,14 @@ def _findings(table: pd.DataFrame, n: int) -> list[str]:
 
 def related(options: Namespace) -> Result:
     """Each item's related items."""
-    links = read(options.links, options, ["item", "related"]) if options.links else None
-    return Result(
-        models.RelatedItems().fit(_items(options), links).similar(options.item, options.top)
-    )
+    items, links = distinct(read(options.items, options, ["item"]), options.items), None
+    if options.links:
+        links = read(options.links, options, ["item", "related"])
+        ends = links[["item", "related"]].stack()
+        for (line, _), item in ends[~ends.isin(items["item"])].head(1).items():
+            raise ValueError(
+                f"{options.links}: line {line} names {item!r}, which {options.items} lacks."
+            )
+    if blank := items.drop(columns="item").eq("").all(axis=1).sum():
+        log.info("%s: items with no text, whose lists mean little: %d", options.items, blank)
+    return Result(models.RelatedItems().fit(items, links).similar(options.item, options.top))

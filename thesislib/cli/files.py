@@ -11,9 +11,11 @@ import pandas as pd
 
 from thesislib.storage import load, replacing, save
 from thesislib.tables import as_csv, check_output, read_table, write_table
+from thesislib.tables.reading import ALIASES, key
 
 log = logging.getLogger("thesislib")
 _DESTINATIONS = ("output", "report", "save")
+_WRITER = {"id", "user", "review", "author", *ALIASES["user"].split(), *ALIASES["review"].split()}
 _IDS = ("user", "item", "related", "review", "aspect")
 
 
@@ -39,8 +41,11 @@ def read(
 
 
 def distinct(table: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """The rows without exact repeats."""
-    kept = table.drop_duplicates()
+    """The rows without exact repeats. With no id, two people may both have written "Great!"."""
+    repeats = table.duplicated()
+    if "text" in table and not any(key(name) in _WRITER for name in table):
+        repeats &= table["text"].str.len() >= 20
+    kept = table[~repeats]
     if len(kept) < len(table):
         log.info("%s: rows that repeat another and count once: %d", path, len(table) - len(kept))
     return kept

@@ -76,6 +76,13 @@ def _reviews(options: Namespace) -> pd.Series:
         for name in table
         if key(name) in ([key(given)] if given else ["review", "reviewid", "id"])
     ]
+    if blank := (table["text"] == "").sum():
+        log.info(
+            "%s: rows with no text, which get the model's base value: %d", options.reviews, blank
+        )
+    if ids and table[ids[0]].duplicated().any():
+        log.info("%s: %r repeats, so reviews go by their place instead", options.reviews, ids[0])
+        ids, given = [], None
     if given and not ids:
         raise ValueError(f"{options.reviews} has no column called {given!r}.")
     return table["text"].set_axis(
@@ -147,10 +154,14 @@ def train_segmenter(options: Namespace) -> Result:
         ratings = ratings.rename(columns=str.casefold).loc[
             :, ["overall" not in key(name) for name in ratings]
         ]
-    model.fit(
-        texts,
-        ratings=ratings if ratings is not None and ratings.shape[1] > bool(options.seeds) else None,
-    )
+    if ratings is None or ratings.shape[1] < 2:
+        if not options.seeds:
+            raise ValueError(
+                "Ratings tell aspects apart only with two columns or more besides an overall "
+                "one. Give --seeds."
+            )
+        ratings = None
+    model.fit(texts, ratings=ratings)
     return Result(
         pd.DataFrame(
             {"aspect": model.seeds_.keys(), "words": map(", ".join, model.seeds_.values())}

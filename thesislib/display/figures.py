@@ -1,5 +1,6 @@
 """The book's kinds of figure. Each takes a table and a title, and draws on new or given axes."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -52,7 +53,7 @@ def lines(
         ax.plot(
             own.index,
             own.to_numpy(),
-            marker=_MARKERS[at % 8],
+            marker=_MARKERS[at % 12],
             color=PALETTE[at % 8],
             label=plain(name),
             markersize=4,
@@ -64,7 +65,7 @@ def lines(
     ax.grid(alpha=0.25)
 
 
-_MARKERS = "os^Dv<>p"
+_MARKERS = "os^Dv<>pXP*h"
 
 
 def curves(
@@ -81,7 +82,7 @@ def curves(
         ax.plot(
             places,
             means[y],
-            marker=_MARKERS[at % 8],
+            marker=_MARKERS[at % 12],
             markersize=4,
             markevery=max(1, len(places) // 9),
             color=colour(name),
@@ -195,7 +196,10 @@ def passage_graph(
             f"arc3,rad={0.25 * np.sign(x[end] - x[start]) * (abs(x[end] - x[start]) > 1)}"
         )
         ax.annotate("", (x[end], y[end]), (x[start], y[start]), arrowprops=line, zorder=1)
-    ax.set_xticks(range(len(lectures)), [plain(str(name)[:24]) for name in lectures])
+    ax.set_xticks(
+        range(len(lectures)),
+        [plain(textwrap.fill(str(name), 18, max_lines=3)) for name in lectures],
+    )
     ax.set(
         xlim=(-0.5, len(lectures) - 0.5),
         ylim=(y.min() - 0.7, 0.7),

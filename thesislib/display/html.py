@@ -50,7 +50,11 @@ def recommendations(
     names: Mapping[Any, str] | pd.Series | None = None,
     n_reasons: int = 4,
 ) -> Html:
-    """Each user's top items with their largest reasons. ``names`` gives titles for item ids."""
+    """Each user's top items with their largest reasons.
+
+    Items go by ``names``, or else by their ``title`` or ``name`` field, or else by id.
+    """
+    names = model.titles_ if names is None else names
 
     def name(item: Any) -> str:
         return item if names is None else names.get(item) or item

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from thesislib.arrays import Array, map_blocks, top_n, unit_rows
+from thesislib.arrays import Array, map_blocks, unit_rows
 from thesislib.mir.rater import AspectRater
+from thesislib.selection import top_n
 from thesislib.text.sentences import Documents
 
 

@@ -46,7 +46,8 @@ class AspectRater(BaseEstimator):
 
     Examples
     --------
-    >>> texts = ["Great food. Rude staff.", "Awful food. Kind staff."] * 10
+    >>> remarks = ["Great food. Rude staff.", "Awful food. Kind staff."] * 10
+    >>> texts = [f"Day {day}. {remark}" for day, remark in enumerate(remarks)]
     >>> ratings = pd.DataFrame({"food": [5, 1] * 10, "staff": [1, 5] * 10})
     >>> AspectRater().fit(texts, ratings).predict(["Great food. Rude staff."]).round()
        food  staff
@@ -92,10 +93,10 @@ class AspectRater(BaseEstimator):
             bags.instances.words.indices, minlength=len(self.features_.terms_.keys_)
         )
         self.spellings_ = self.features_.terms_.spellings(documents.sentences[:20_000])
+        # Validation keeps copies together by these, and a segmenter learns what the model has seen.
+        self.fingerprints_, self.ratings_ = documents.fingerprints(), targets
         self.model_, self.errors_ = self._tune(bags, np.where(usable, targets, np.nan))
         self.model_.fit(bags, targets)
-        # So that a segmenter can tell which reviews' ratings this model has seen.
-        self.fingerprints_, self.ratings_ = documents.fingerprints(), targets
         return self
 
     def predict(self, texts: Iterable[Any]) -> pd.DataFrame:
@@ -198,9 +199,8 @@ class AspectRater(BaseEstimator):
         rated = np.flatnonzero(~np.isnan(targets).all(axis=1))
         sample = np.random.default_rng(self.random_state).permutation(rated)[:_TUNING_REVIEWS]
         trials = []
-        for train, held in folds(len(sample), 3, self.random_state)[
-            : 3 if len(sample) < 1500 else 1
-        ]:
+        parts = folds(len(sample), 3, self.random_state, self.fingerprints_[sample])
+        for train, held in parts[: 3 if len(sample) < 1500 else 1]:
             known, asked = targets[sample[train]], targets[sample[held]]
             seen = ~np.isnan(known).all(axis=0)
             if seen.any():

@@ -1,6 +1,6 @@
 """What every recommender shares: a model scores, and ranking and explaining are written once."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -10,9 +10,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from thesislib.arrays import Array, map_blocks, offsets_of, top_n
+from thesislib.arrays import Array, Matrix, map_blocks, offsets_of
 from thesislib.recommend.feedback import Feedback, cells
 from thesislib.recommend.ids import check_count, locate
+from thesislib.selection import top_n, top_of_product
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Recommender(BaseEstimator):
         self.user_ids_, self.item_ids_ = feedback.user_ids, feedback.item_ids
         self.liked_, self.commented_ = feedback.liked, feedback.commented
         self.popularity_ = feedback.liked.sum(axis=0) / feedback.shape[0]
+        named = [name for name in feedback.fields if str(name).lower() in ("title", "name")]
+        self.titles_ = feedback.fields[named[0]] if named else None
         if self._reads_comments:
             said = feedback.comment_rows
             encoded = [text.encode(errors="replace") for text in said["text"].tolist()]
@@ -101,18 +104,47 @@ class Recommender(BaseEstimator):
     ) -> tuple[Array, Array]:
         """The top ``n`` columns and scores of numbered users, less the cells of ``hidden``."""
         check_count(n)
-        masks = [matrix for matrix in hidden if matrix.nnz]
+        first, *others = [matrix for matrix in hidden if matrix.nnz] or [
+            sparse.csr_array(self.liked_.shape)
+        ]
 
-        def block(part: slice) -> tuple[Array, Array]:
-            scores = self._score_or_popularity(self._history(rows[part]))
-            for matrix in masks:
-                scores[cells(matrix[rows[part]])] = -np.inf
+        def unwanted(users: Array) -> sparse.csr_array:
+            return sum((matrix[users] for matrix in others), first[users])
+
+        def by_scores(users: Array) -> tuple[Array, Array]:
+            scores = self._score_or_popularity(self._history(users))
+            scores[cells(unwanted(users))] = -np.inf
             if only is not None:
                 scores[:, ~only] = -np.inf
             return top_n(scores, n)
 
-        columns, scores = zip(*map_blocks(block, len(rows), len(self.item_ids_), 64), strict=True)
-        return np.vstack(columns), np.vstack(scores)
+        def by_product(users: Array) -> tuple[Array, Array]:
+            left, right, base = self._as_product(self._history(users)) or ()
+            return top_of_product(
+                left,
+                right,
+                base if only is None else np.where(only, base, -np.inf),
+                unwanted(users),
+                n,
+            )
+
+        width = len(self.item_ids_)
+        columns, scores = (
+            np.empty((len(rows), min(n, width)), np.int32),
+            np.empty((len(rows), min(n, width))),
+        )
+        quick = ~self._is_unknown(self._history(rows)) & (
+            self._as_product(self._history(rows[:0])) is not None
+        )
+        for method, places, cells_a_row in ((by_product, quick, 800), (by_scores, ~quick, width)):
+            at = np.flatnonzero(places)
+
+            def block(part: slice, method: Callable = method, at: Array = at) -> None:
+                columns[at[part]], scores[at[part]] = method(rows[at[part]])
+
+            if len(at):
+                map_blocks(block, len(at), cells_a_row, 64)
+        return columns, scores
 
     def scoring_parameters(self) -> set[str]:
         """The arguments that can be changed on a fitted model, with no need to fit it again."""
@@ -124,6 +156,10 @@ class Recommender(BaseEstimator):
     def _score(self, history: History) -> Array:
         """A new users-by-items array of scores."""
         raise NotImplementedError
+
+    def _as_product(self, history: History) -> tuple[sparse.csr_array, Matrix, Array] | None:
+        """``(left, right, base)`` if the scores are ``base + left @ right``: it ranks quicker."""
+        return None
 
     def _reasons(self, history: History, item: int) -> list[Reason]:
         """The parts of one user's score for one item."""

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from thesislib.arrays import Array, divide, keep_top, map_blocks, product, scale_rows
+from thesislib.arrays import Array, divide, map_blocks, product, scale_rows
 from thesislib.recommend.base import History, Reason, Recommender
 from thesislib.recommend.content import chosen, joined
 from thesislib.recommend.ease import ease_weights, gram, most_used, regularized_inverse
 from thesislib.recommend.feedback import Feedback, cells
 from thesislib.recommend.similarity import neighbour_limit
+from thesislib.selection import keep_top
 from thesislib.text.encoders import Encoder
 from thesislib.text.spaces import LSI, Embeddings
 

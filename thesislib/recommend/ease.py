@@ -45,6 +45,10 @@ class EASE(Recommender):
         scores = product(history.liked[:, self.head_], self.weights_)
         return widen(scores, self.head_, len(self.item_ids_))
 
+    def _as_product(self, history: History) -> tuple[sparse.csr_array, Array, Array] | None:
+        whole = len(self.head_) == len(self.item_ids_)
+        return (history.liked, self.weights_, np.zeros(len(self.head_))) if whole else None
+
     def _reasons(self, history: History, item: int) -> list[Reason]:
         sources = history.liked[:, self.head_].indices
         parts = self.weights_[sources][:, self.head_ == item].sum(axis=1, dtype=float)

@@ -48,7 +48,9 @@ class Feedback:
         items: pd.DataFrame | None = None,
     ) -> None:
         require_columns(likes, "likes", ["user", "item"])
-        if "rating" in likes and likes["rating"].nunique() > 1:
+        if any(
+            str(name).strip().lower() == "rating" and likes[name].nunique() > 1 for name in likes
+        ):
             raise ValueError(
                 "`likes` has a rating column, so not every row is a like. Use "
                 "Feedback.from_ratings(table, like_from=...), or drop the column."

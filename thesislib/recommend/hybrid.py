@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from thesislib.arrays import Array, divide, map_blocks, product, scale_rows, top_n
+from thesislib.arrays import Array, divide, map_blocks, product, scale_rows
 from thesislib.progress import progress
 from thesislib.recommend import mappings
 from thesislib.recommend.base import History, Reason, Recommender
@@ -19,6 +19,7 @@ from thesislib.recommend.feedback import Feedback, cells, values_at
 from thesislib.recommend.neighbourhood import overlay, with_values
 from thesislib.recommend.signals import ItemTexts, Operator, operators, traits
 from thesislib.recommend.splits import folds_by_user
+from thesislib.selection import top_n
 from thesislib.text.encoders import Encoder
 from thesislib.text.rules import Classifier
 

@@ -27,6 +27,13 @@ def number_ids(kind: str, columns: Sequence[pd.Series]) -> tuple[pd.Index, list[
     """The distinct ids of several columns in order, and each column as positions among them."""
     factors = [pd.factorize(column) for column in columns]
     distinct = [pd.Index(np.asarray(found), tupleize_cols=False) for _, found in factors]
+    if any(
+        found.dtype.kind in "iu" for found in distinct
+    ):  # pandas turns ids with gaps into floats
+        distinct = [
+            own.astype(np.int64) if own.dtype.kind == "f" and (own % 1 == 0).all() else own
+            for own in distinct
+        ]
     filled = [found for found in distinct if len(found)] or distinct
     try:
         ids = filled[0].append(filled[1:]).unique().sort_values().rename(kind)

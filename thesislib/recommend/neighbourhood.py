@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from thesislib.arrays import Array, divide, product
+from thesislib.arrays import Array, Matrix, divide, product
 from thesislib.recommend.base import History, Reason, Recommender
 from thesislib.recommend.feedback import Feedback, cells, values_at
 from thesislib.recommend.ids import check_choice, check_count
@@ -16,6 +16,7 @@ from thesislib.recommend.similarity import (
     rating_similarity,
     sum_over_nearest,
 )
+from thesislib.selection import largest_first
 
 
 class Neighbourhood(Recommender):
@@ -34,9 +35,12 @@ class Neighbourhood(Recommender):
         check_choice("bias", self.bias, ["popularity", "thesis", "none"])
         check_choice("negatives", self.negatives, ["unknown", "all", "equal"])
         self._check_k()
-        self.__dict__.pop("_by_source", None)
+        for cached in ("_by_source", "_nearest_first"):
+            self.__dict__.pop(cached, None)
         everything_rated = self.negatives == "all" and self.k is not None
-        self.similarity_ = nearest_only(similarity, self.k or 0) if everything_rated else similarity
+        self.similarity_ = (
+            nearest_only(largest_first(similarity), self.k or 0) if everything_rated else similarity
+        )
         counts = self.liked_.sum(axis=0)
         # b_ui = item_bias_[i] + like_bias_ * (the user's number of likes)
         if self.bias == "thesis":
@@ -51,8 +55,14 @@ class Neighbourhood(Recommender):
             check_count(self.k, "k")
 
     @cached_property
-    def _by_source(self) -> sparse.csr_array:
-        return self.similarity_.T.tocsr()
+    def _by_source(self) -> Matrix:
+        n = len(self.item_ids_)
+        across = self.similarity_.T
+        return across.toarray(order="C") if 4 * across.nnz > n * n else across.tocsr()
+
+    @cached_property
+    def _nearest_first(self) -> sparse.csr_array:
+        return largest_first(self.similarity_)
 
     def _ratings(self, history: History) -> sparse.csr_array:
         """Each user's r, with a stored cell for each item of the history."""
@@ -70,7 +80,7 @@ class Neighbourhood(Recommender):
         if self.k is None or self.negatives == "all":
             return product(values, self._by_source)
         self._check_k()
-        return sum_over_nearest(self.similarity_, values, self.k)
+        return sum_over_nearest(self._nearest_first, values, self.k)
 
     def _totals(self, known: sparse.csr_array) -> Array:
         """The sum of the similarities in each neighbourhood."""
@@ -81,15 +91,26 @@ class Neighbourhood(Recommender):
     def _score(self, history: History) -> Array:
         return self._predict(self._known(history), np.diff(history.liked.indptr))
 
+    def _as_product(self, history: History) -> tuple[sparse.csr_array, Matrix, Array] | None:
+        if self.k is not None or self.normalize or self.like_bias_ or self.negatives == "all":
+            return None
+        return (
+            self._residuals(self._known(history), np.zeros(history.liked.shape[0])),
+            self._by_source,
+            self.item_bias_,
+        )
+
+    def _residuals(self, known: sparse.csr_array, user_bias: Array) -> sparse.csr_array:
+        users, items = cells(known)
+        return with_values(known, known.data - self.item_bias_[items] - user_bias[users])
+
     def _predict(self, known: sparse.csr_array, n_likes: Array) -> Array:
         user_bias = (self.like_bias_ * n_likes)[:, None]
         if self.negatives == "all":
             expected = self.item_bias_ @ self._by_source + user_bias * self._totals(known)
             scores = self._sum(known) - expected
         else:
-            users, items = cells(known)
-            residuals = known.data - self.item_bias_[items] - user_bias[users, 0]
-            scores = self._sum(with_values(known, residuals))
+            scores = self._sum(self._residuals(known, user_bias[:, 0]))
         if self.normalize:
             scores = divide(scores, self._totals(known))
         scores += self.item_bias_
@@ -99,8 +120,8 @@ class Neighbourhood(Recommender):
 
     def _reasons(self, history: History, item: int) -> list[Reason]:
         known = self._known(history)
-        row = slice(*self.similarity_.indptr[item : item + 2])
-        sources, weights = self.similarity_.indices[row], self.similarity_.data[row]
+        row = largest_first(self.similarity_[[item]])
+        sources, weights = row.indices, row.data
         if self.negatives != "all":
             nearest = np.flatnonzero(np.isin(sources, known.indices))[: self.k]
             sources, weights = sources[nearest], weights[nearest]

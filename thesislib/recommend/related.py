@@ -10,21 +10,13 @@ from scipy import sparse, special
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from thesislib.arrays import (
-    Array,
-    Matrix,
-    dense,
-    map_blocks,
-    picked_dots,
-    product,
-    top_n,
-    unit_rows,
-)
+from thesislib.arrays import Array, Matrix, dense, map_blocks, picked_dots, product, unit_rows
 from thesislib.recommend.base import ranked_table
 from thesislib.recommend.blend import fit_blend
 from thesislib.recommend.content import chosen, joined
 from thesislib.recommend.feedback import item_fields
 from thesislib.recommend.ids import check_count, locate, require_columns
+from thesislib.selection import top_n
 from thesislib.text.encoders import Encoder
 from thesislib.text.spaces import make_space
 from thesislib.text.tfidf import TfIdf, VectorSpace

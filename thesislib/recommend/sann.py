@@ -190,7 +190,9 @@ class SANN(ItemKNN):
             for term in mappings.basis(mapping or self.mapping, means.data).T
         ]
         asked = np.flatnonzero(np.diff(pairs.indptr))
-        ones = with_values(self.similarity_, np.ones(self.similarity_.nnz)) if unweighted else None
+        ones = (
+            with_values(self._nearest_first, np.ones(self.similarity_.nnz)) if unweighted else None
+        )
 
         def block(part: slice) -> Array:
             history = self._history(asked[part])

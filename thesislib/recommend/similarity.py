@@ -1,14 +1,15 @@
 """Item similarities from who liked what (Eq. 3.5, 3.7, 4.3, 4.4).
 
-A similarity matrix is sparse: row i holds item i's positive neighbours, nearest first.
+A similarity matrix is sparse: row i holds item i's positive neighbours.
 """
 
 import numba
 import numpy as np
 from scipy import sparse
 
-from thesislib.arrays import Array, Matrix, dense, divide, keep_top, map_blocks, product
+from thesislib.arrays import Array, Matrix, dense, divide, map_blocks, product
 from thesislib.recommend.feedback import cells
+from thesislib.selection import keep_best, keep_top
 
 
 def neighbour_limit(max_neighbours: int | None, n_items: int) -> int:
@@ -50,32 +51,59 @@ def rating_similarity(
     if vectors == "corating" and points.nnz > n * n / 20:
         points = points.toarray()
 
-    def block(rows: slice) -> sparse.csr_array:
-        common = product(by_item[rows], rated)
-        dots = common if vectors == "users" else dense(points[rows] @ points)
-        _shrunk(dots, common, rows.start, means * np.sqrt(length), scales, float(shrinkage))
-        if not keep_own:
-            np.fill_diagonal(dots[:, rows], 0)
-        return keep_top(dots, limit)
+    pattern = by_item.indptr, by_item.indices, rated.indptr, rated.indices
+    terms = means * np.sqrt(length), scales, float(shrinkage)
 
-    return sparse.vstack(map_blocks(block, n, n, 32), format="csr")
+    def block(rows: slice) -> sparse.csr_array:
+        dots = np.zeros((0, 0)) if vectors == "users" else dense(points[rows] @ points)
+        found = _similar(pattern, rows.start, rows.stop, dots, terms, min(limit, n), keep_own)
+        return sparse.csr_array(found, shape=(rows.stop - rows.start, n))
+
+    return sparse.vstack(
+        map_blocks(block, n, 2 * min(limit, n) if vectors == "users" else n, 32), format="csr"
+    )
 
 
 @numba.njit(cache=True, nogil=True)
-def _shrunk(
-    dots: Array, common: Array, first: int, centres: Array, scales: Array, shrinkage: float
-) -> None:
-    """Turn a block of dot products into similarities, in place."""
-    for row in range(len(dots)):
-        i = first + row
-        for j in range(dots.shape[1]):
-            shared = common[row, j]
-            if shared > 0:
-                similarity = (dots[row, j] - centres[i] * centres[j]) * (scales[i] * scales[j])
-                # Rounded, so that equal similarities tie whatever the order of the arithmetic.
-                dots[row, j] = np.rint(similarity * shared / (shared + shrinkage) * 1e14) / 1e14
-            else:
-                dots[row, j] = 0
+def _similar(
+    pattern: tuple, first: int, last: int, dots: Array, terms: tuple, limit: int, keep_own: bool
+) -> tuple[Array, Array, Array]:
+    """Some rows of the similarity matrix, as CSR. With no ``dots``, they are the shared counts."""
+    (item_starts, users, user_starts, items), (centres, scales, shrinkage) = pattern, terms
+    n, size = len(scales), (last - first) * limit
+    common, ids, found, spare = (
+        np.zeros(n, np.int32),
+        np.empty(n + 1, np.int32),
+        np.empty(n),
+        np.empty(n),
+    )
+    values, columns, starts = (
+        np.empty(size),
+        np.empty(size, np.int32),
+        np.zeros(last - first + 1, np.int32),
+    )
+    for i in range(first, last):
+        touched, count = 0, 0
+        for user in users[item_starts[i] : item_starts[i + 1]]:
+            for cell in range(np.uint64(user_starts[user]), np.uint64(user_starts[user + 1])):
+                ids[touched] = j = np.uint32(items[cell])
+                touched += common[j] == 0
+                common[j] += 1
+        for other in ids[:touched]:
+            shared, common[other] = common[other], 0
+            dot = dots[i - first, other] if len(dots) else shared
+            similarity = (dot - centres[i] * centres[other]) * (scales[i] * scales[other])
+            # Rounded, so that equal similarities tie whatever the order of the arithmetic.
+            ids[count], found[count] = (
+                other,
+                np.rint(similarity * shared / (shared + shrinkage) * 1e14) * 1e-14,
+            )
+            count += (found[count] > 1e-12) & (keep_own | (other != i))
+        start = starts[i - first]
+        starts[i - first + 1] = start + keep_best(ids, found, count, limit, spare)
+        for at in range(starts[i - first + 1] - start):
+            columns[start + at], values[start + at] = ids[at], found[at]
+    return values[: starts[-1]], columns[: starts[-1]], starts
 
 
 def content_similarity(vectors: Matrix, limit: int) -> sparse.csr_array:
@@ -92,7 +120,7 @@ def content_similarity(vectors: Matrix, limit: int) -> sparse.csr_array:
 
 
 def nearest_only(similarity: sparse.csr_array, k: int) -> sparse.csr_array:
-    """Each item's first ``k`` neighbours."""
+    """Each item's first ``k`` neighbours, which must be stored nearest first."""
     rows, columns = cells(similarity)
     kept = np.arange(similarity.nnz) - similarity.indptr[rows] < k
     starts = np.concatenate([[0], np.minimum(np.diff(similarity.indptr), k).cumsum()])
@@ -103,6 +131,7 @@ def sum_over_nearest(similarity: sparse.csr_array, values: sparse.csr_array, k: 
     """For each user and item i, the sum of ``d_ij * value_uj`` over the neighbourhood D^k(u;i).
 
     That is the k items most similar to i among those stored in the user's row, zeros included.
+    Each item's neighbours must be stored nearest first.
     """
     by_item = values.tocsc()
     neighbours = similarity.indptr, similarity.indices, similarity.data

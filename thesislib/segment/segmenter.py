@@ -123,7 +123,7 @@ class ReviewSegmenter(Segmenter):
         if extra is not None:
             self.scales_ = np.array([extra[rows].mean(axis=0), 5 * extra[rows].std(axis=0) + 1e-6])
             extra = extra[rows]
-        self._tune(bags, extra, truth)
+        self._tune(bags, extra, truth, documents.fingerprints())
         self.models_ = _fit_pair(self._with(bags, extra, self.templates_), truth, self.alpha_)
         return self
 
@@ -169,13 +169,13 @@ class ReviewSegmenter(Segmenter):
         ]
         return Bags(bags.instances.beside(np.hstack(list(chosen.transpose(1, 0, 2)))), bags.offsets)
 
-    def _tune(self, bags: Bags, extra: Array | None, truth: Array) -> None:
+    def _tune(self, bags: Bags, extra: Array | None, truth: Array, copies: Array) -> None:
         order = np.random.default_rng(self.random_state).permutation(np.flatnonzero(bags.sizes))
         sample = order[offsets_of(bags.sizes[order])[:-1] < _TUNING_SENTENCES]
         self.alpha_ = 0.1 if self.alpha is None else self.alpha
-        if len(sample) < 6:
+        trials = [(sample[a], sample[b]) for a, b in folds(len(sample), 3, 0, copies[sample])]
+        if len(np.unique(copies[sample])) < 6 or len(trials) < 2:
             return
-        trials = [(sample[train], sample[held]) for train, held in folds(len(sample), 3, 0)]
         asked = take_runs(bags.offsets, np.concatenate([held for _, held in trials]))
         answers = truth[asked[0]]
 

@@ -22,6 +22,7 @@ COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open,
 DELIMITERS = ",;\t|"
 # A spreadsheet runs what starts like this. A plain signed number is harmless.
 FORMULA_START = re.compile(r"'*(?![-+]\d+(?:\.\d+)?$)\s*[=+\-@]")
+_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def check_size(n_bytes: int = 0, n_rows: int = 0) -> None:
@@ -78,7 +79,11 @@ def delimited_rows(text: str, delimiter: str) -> Rows:
     """Each record with the line that it starts on."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_LENGTH))
     lines, guarded = io.StringIO(text, newline=None), re.search(r"'\s*[=+\-@]", text)
-    reader, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True), 1
+    quoting = csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(text) else csv.QUOTE_MINIMAL
+    reader = csv.reader(
+        lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    start = 1
     try:
         for row in reader:
             if guarded:  # an apostrophe is how write_table keeps a cell from being a formula
@@ -93,6 +98,13 @@ def delimited_rows(text: str, delimiter: str) -> Rows:
             f"line {start} has a stray quotation mark or a cell of over {MAX_TEXT_LENGTH:,} "
             f'characters ({error}). Within a quoted cell, write " as "".'
         ) from None
+
+
+def _quotes_are_text(text: str) -> bool:
+    """Whether this is TSV without quoting: whole rows a line, and cells like `"Hi" there`."""
+    if "\t" not in text or not re.search(r'(?:^|\t)"[^"\t\n]+"[^"\t\r\n]', text, re.MULTILINE):
+        return False
+    return len({line.count("\t") for line in text.split("\n") if line.strip()}) == 1
 
 
 def json_rows(text: str) -> Rows:
@@ -142,6 +154,12 @@ def excel_sheets(path: Path) -> dict[str, Callable[[], Rows]]:
     try:
         with zipfile.ZipFile(path) as archive:
             check_size(sum(member.file_size for member in archive.infolist()))
+            for name in filter(re.compile("xl/worksheets/sheet").match, archive.namelist()):
+                if found := _UNCALCULATED.search(archive.read(name)):
+                    raise ValueError(
+                        f"the formula in cell {found[1].decode()} has no stored value. Open the "
+                        "workbook in a spreadsheet and save it again."
+                    )
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # about styles, which are not read
             book = openpyxl.load_workbook(

@@ -22,7 +22,10 @@ def rating_columns(table: pd.DataFrame) -> list[str]:
             .str.replace("−", "-")
             .astype(float)
         )
-        is_id = re.search(r"(?i)(^|[\W_])(id|no|user|item|review|row|index|column \d+)$", str(name))
+        is_id = re.search(r"(?i)(^|[\W_])(id|no|user|item|review|row|index)$", str(name))
+        is_id = is_id or re.search(
+            r"[a-z](Id|ID)$|^(column|Unnamed:) \d+$|(?i:(user|item|review)id$)", str(name)
+        )
         if 2 * len(numbers) > len(given) and numbers.abs().median() <= 10 and not is_id:
             found.append(name)
     return found
@@ -78,26 +81,34 @@ def read_ratings(
 
 
 def _doubts(ratings: pd.DataFrame) -> list[str]:
-    stars = ratings.loc[:, (ratings.max() >= 3) & (2 * ratings % 1).fillna(0).eq(0).all()]
+    on_grid = (2 * ratings % 1).eq(0).sum() / ratings.count()
+    stars = ratings.loc[:, (ratings.max() >= 3) & (on_grid > 0.5)]
     doubts = []
     # One value at or below zero, under a run of stars, is a code; a run of them is a scale.
     coded = [
-        name for name in stars if stars[name].min() <= 0 and stars[name].min() > -stars[name].max()
+        name
+        for name in stars
+        if stars[name].min() <= 0 and stars[name][stars[name] < 0].nunique() < 2
     ]
     if coded:
         low, top = stars[coded].min().min(), stars[coded].max().min()
         doubts.append(
-            f"{low:g} may mean unrated in {', '.join(map(str, coded))}. If so, say "
-            f"--missing {low:g}; "
-            f"if it is a real rating, say --scale {low:g} {top:g}."
+            f"{low:g} may mean unrated in {', '.join(map(str, coded))}. If so, say --missing "
+            f"{low:g}; if it is a real rating, say --scale {low:g} {top:g}."
         )
+    for name, top in stars.max().items():
+        rest = stars[name][stars[name] < top].max()
+        if top > 10 and top > 5 * rest:
+            doubts.append(
+                f"{name} jumps from {rest:g} to {top:g}. If that means unrated, say "
+                f"--missing {top:g}."
+            )
     above = (stars > 5).sum() / stars.count()
     mixed = above.index[(above > 0) & ((above < 0.25) | (above == 0).any())]
     if len(mixed):
         doubts.append(
-            f"The scale seems mixed: {', '.join(map(str, mixed))} goes above 5, and "
-            "most ratings do "
-            "not. Leave it out with --aspects, or say --scale 1 5 to treat the higher ones as "
+            f"The scale seems mixed: {', '.join(map(str, mixed))} goes above 5, and most ratings "
+            "do not. Leave it out with --aspects, or say --scale 1 5 to treat the higher ones as "
             f"unrated, or --scale 1 {stars.max().max():g} if they are right."
         )
     return doubts

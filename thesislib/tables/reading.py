@@ -94,6 +94,7 @@ def read_table(
                     f"no column is called {wanted[name] or name!r}; it has {', '.join(table)}. "
                     f"Say which to use, as in --column {name}=HEADER."
                 )
+        _check_matches(file, table, wanted, found)
         if len(set(found.values())) < len(found):
             raise ValueError(f"one column cannot serve twice: {found}.")
     except ValueError as error:
@@ -134,6 +135,7 @@ def _match(headers: list[str], wanted: Mapping[str, str | None]) -> dict[str, st
     for name, given in wanted.items():
         hits = [header for header in headers if header == (given or name)]
         hits = hits or [header for header in headers if key(header) == key(given or name)]
+        hits = hits or [header for header in headers if key(header) == key(name)]
         if not hits and given is None:
             free = set(ALIASES.get(name, "").split()) - {
                 key(own or other) for other, own in wanted.items()
@@ -148,6 +150,24 @@ def _match(headers: list[str], wanted: Mapping[str, str | None]) -> dict[str, st
     return found
 
 
+def _check_matches(
+    file: Path, table: pd.DataFrame, wanted: Mapping[str, str | None], found: dict[str, str]
+) -> None:
+    """Tell of every column that was not found by the name asked for."""
+    for name, given in wanted.items():
+        if name not in found:
+            if given:
+                log.info("%s: has no column %r, so no %s", file, given, name)
+        elif key(found[name]) != key(given or name):
+            sample = table[found[name]].head(200)
+            if name == "text" and sample[sample != ""].str.fullmatch(r"[\d.,]+").mean() > 0.5:
+                raise ValueError(
+                    f"no column is called 'text', and {found[name]!r} holds numbers; it has "
+                    f"{', '.join(table)}. Say which to use, as in --column text=HEADER."
+                )
+            log.info("%s: reading the column %r as the %s", file, found[name], name)
+
+
 def _layout(
     name: str, rows: Callable[[], Rows], wanted: Mapping[str, str | None], required: Sequence[str]
 ) -> _Layout:
@@ -155,7 +175,9 @@ def _layout(
     top: list[list[str]] = []
     with suppress(*[ValueError] * bool(name)):  # a wrong delimiter makes quotes look stray
         top.extend([cell.strip() for cell in row] for _, row in islice(rows(), _TOP))
-    names = [{key(wanted[each] or each), *ALIASES.get(each, "").split()} for each in required]
+    names = [
+        {key(wanted[each] or each), key(each), *ALIASES.get(each, "").split()} for each in required
+    ]
     filled = sorted(sum(map(bool, row)) for row in top if any(row)) or [0]
     usual = filled[len(filled) // 2]
     merits = [
@@ -165,6 +187,10 @@ def _layout(
     if not any(map(any, top)):
         return _Layout(name, rows, 0, [], -1)
     skip = merits.index(max(merits))
+    # Two full rows above it are a header and data, whatever words this row happens to hold.
+    full = [at for at, (_, wide) in enumerate(merits[:skip]) if wide and usual > 1]
+    if len(full) > 1 and merits[skip][0] < 2:
+        skip = full[0]
     widths = [len(row) == len(top[skip]) > 1 for row in top[skip:] if any(row)]
     return _Layout(name, rows, skip, top[skip], merits[skip][0], 2 * sum(widths) > len(widths))
 
@@ -184,8 +210,7 @@ def _choose(layouts: list[_Layout], required: Sequence[str], are_sheets: bool) -
 
 def _body(file: Path, layout: _Layout, ragged: bool) -> pd.DataFrame:
     header, lines, cells = list(layout.header), [], []
-    while not header[-1]:
-        header.pop()
+    least = max(at for at, name in enumerate(header, 1) if name)
     named = [name for name in header if name]
     if len(set(named)) < len(named):
         raise ValueError(
@@ -199,7 +224,7 @@ def _body(file: Path, layout: _Layout, ragged: bool) -> pd.DataFrame:
             skipped["blank rows"] += 1
             continue
         if len(row) != width:
-            if any(map(str.strip, row[width:])) or (len(row) < width and not ragged):
+            if any(map(str.strip, row[width:])) or (len(row) < least and not ragged):
                 raise ValueError(
                     f"line {line} has {len(row)} cells where the header has {width}. Put quotes "
                     "around a cell that holds a line break or the delimiter, and remove any footer."
@@ -226,7 +251,7 @@ def _body(file: Path, layout: _Layout, ragged: bool) -> pd.DataFrame:
         name or f"column {at + 1}": _clean(cells[at::width], lines)
         for at, name in enumerate(header)
     }
-    kept = {name: own for name, own in table.items() if name in header or any(own)}
+    kept = {name: own for name, own in table.items() if name in named or any(own)}
     return pd.DataFrame(kept, pd.Index(lines, name="line"), dtype=object)
 
 

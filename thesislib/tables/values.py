@@ -8,7 +8,7 @@ import pandas as pd
 
 BLANKS = ["", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"]
 NUMBER = r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?"
-_DAY_AND_MONTH = r"\d{1,2}[-/. ]+\d{1,2}[-/., ]+\d{2}(?:\d{2})?\b.*"
+_DAY_AND_MONTH = r"(?<![\d:])(\d{1,2})[-/. ]+(\d{1,2})[-/., ]+(\d{4}|\d{2})(?![\d:])"
 
 
 def _refuse(column: pd.Series, wrong: pd.Series, why: str) -> None:
@@ -24,6 +24,8 @@ def to_numbers(column: pd.Series, decimal: str | None = None) -> pd.Series:
     >>> to_numbers(pd.Series(["4,5", "3", "n/a"])).tolist()
     [4.5, 3.0, nan]
     """
+    if pd.api.types.is_numeric_dtype(column):
+        return column.astype(float)
     given = column[~column.str.lower().isin(BLANKS)].astype(object)
     if decimal is not None:
         thousands = re.escape("," if decimal == "." else ".")
@@ -52,12 +54,17 @@ def to_dates(column: pd.Series, day_first: bool | None = None) -> pd.Series:
     """
     given = column[~column.str.lower().isin(BLANKS)].astype(object)
     distinct = given.drop_duplicates()
-    counted, paired = (
-        distinct.str.fullmatch(r"\d{9,13}(\.\d*)?"),
-        distinct.str.fullmatch(_DAY_AND_MONTH),
-    )
+    counted = distinct.str.fullmatch(r"(?:\d{9,10}|\d{13})(?:\.\d*)?")
+    parted = distinct.str.extract(_DAY_AND_MONTH)
+    paired = parted[0].notna() & ~distinct.str.match(r"\d{4}\D")
     if paired.any():
-        first, second = distinct[paired].str.extract(r"(\d+)\D+(\d+)").astype(int).T.to_numpy()
+        first, second, year = parted[paired].astype(int).T.to_numpy()
+        if day_first is None and (first > 12).all() and year.max() <= 31:
+            why = (
+                "which may start with the day or the year. Write years in full, or say "
+                "--dates day-first."
+            )
+            _refuse(distinct[paired], first != year, why)
         if day_first is None and (first > 12).any() == (second > 12).any():
             _refuse(
                 distinct[paired],

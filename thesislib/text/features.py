@@ -1,5 +1,7 @@
 """What the models of chapters 5 and 6 see of a sentence."""
 
+import re
+
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
@@ -49,8 +51,8 @@ class SentenceFeatures(BaseEstimator):
 
     def fit_transform(self, documents: Documents) -> Stacked:
         """Learn the vocabulary, and give a row for each sentence."""
-        if not (isinstance(self.language, str) and len(self.language) == 2):
-            raise ValueError(f"language is a two-letter code such as 'en'; got {self.language!r}.")
+        if not (isinstance(self.language, str) and re.fullmatch("[a-z]{2}", self.language)):
+            raise ValueError(f"language is two small letters, such as 'en'; got {self.language!r}.")
         sentences = documents.sentences
         least = 1 if len(sentences) < 500 else 2 + len(sentences) // 50_000
         self.terms_ = TfIdf(None, STEMMERS.get(self.language), bigrams=True, min_df=least)

@@ -45,11 +45,12 @@ def passage_spans(text: str, window: int = 6) -> list[tuple[int, int]]:
 def diverse_keywords(texts: Iterable[Any], n: int = 5, diversity: float = 0.5) -> list[list[str]]:
     """Up to ``n`` words a text that mark it out from the other texts and differ from one another.
 
-    Words are taken greedily by TF-IDF weight, less ``diversity`` times their embedding's greatest
-    cosine with a word already taken (maximal marginal relevance).
+    Words are taken greedily by TF-IDF weight times their embedding's cosine with the text's, less
+    ``diversity`` times their greatest cosine with a word already taken (maximal marginal
+    relevance).
 
-    >>> diverse_keywords(["Cars, automobiles, cars, automobiles and rain", "Soup"], 2, 0.8)[0]
-    ['automobiles', 'rain']
+    >>> diverse_keywords(["Cars, cars, cars, automobiles and rain", "Soup"], 2, 0.8)[0]
+    ['cars', 'rain']
     """
     words = [
         [word for word in own if len(word) > 2 and word.isalpha()]
@@ -62,12 +63,15 @@ def diverse_keywords(texts: Iterable[Any], n: int = 5, diversity: float = 0.5) -
             word: (1 + np.log(times)) * np.log((1 + len(words)) / frequency[word])
             for word, times in Counter(own).items()
         }
-        candidates.append(sorted(weights.items(), key=lambda pair: (-pair[1], pair[0]))[: 6 * n])
+        candidates.append(sorted(weights.items(), key=lambda pair: (-pair[1], pair[0]))[: 12 * n])
     vectors = encode([word for own in candidates for word, _ in own])
-    keywords = []
-    for scored, start in zip(candidates, offsets_of(map(len, candidates)), strict=False):
-        relevance = np.array([weight / scored[0][1] for _, weight in scored])
-        chosen = pick_diverse(relevance, vectors[start : start + len(scored)], n, diversity)
+    starts, keywords = offsets_of(map(len, candidates)), []
+    for scored, start, gist in zip(candidates, starts, encode(map(" ".join, words)), strict=False):
+        own_vectors = vectors[start : start + len(scored)]
+        relevance = np.array([weight for _, weight in scored]) * np.maximum(
+            own_vectors @ gist, 0.01
+        )
+        chosen = pick_diverse(relevance / relevance.max(initial=1e-9), own_vectors, n, diversity)
         keywords.append([scored[at][0] for at in chosen])
     return keywords
 

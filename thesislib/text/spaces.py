@@ -10,7 +10,8 @@ from sklearn.base import clone
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
-from thesislib.arrays import Array, product, strongest, unit_rows
+from thesislib.arrays import Array, product, unit_rows
+from thesislib.selection import strongest
 from thesislib.text.encoders import Encoder, encode
 from thesislib.text.tfidf import TfIdf, VectorSpace
 from thesislib.text.tokens import as_texts
