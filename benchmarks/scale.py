@@ -11,7 +11,7 @@ from benchmarks.measure import Work, measure
 from thesislib import recommend
 from thesislib.datasets import make_community
 from thesislib.mir import APWeights, AspectRater, AttentionMIR, Bags
-from thesislib.recommend import SANN, Hybrid, ItemKNN, RelatedItems
+from thesislib.recommend import SANN, Hybrid, ItemKNN, RelatedItems, signals
 from thesislib.segment import ChainCRF, ReviewSegmenter
 
 
@@ -39,6 +39,11 @@ def fit_and_rank(model: Any, size: tuple[int, int]) -> Work:
     )
     sample.test.eliminate_zeros()
     return Work(run, lambda fitted: 100 * recommend.evaluate(fitted, sample).metrics["MAF"])
+
+
+def limited_hybrid(size: tuple[int, int]) -> Work:
+    signals.REGRESSED_ITEMS, signals.RICH_ITEMS = 180, 60
+    return fit_and_rank(Hybrid(), size)
 
 
 def related(n_items: int) -> Work:
@@ -112,10 +117,14 @@ def run() -> Iterator[dict[str, Any]]:
             yield {"work": name} | measure(
                 partial(fit_and_rank, model), (100_000, n_items), (60, 40)
             )
-    name = "SANN, 20,000 items, 100 neighbours each as at 200,000"
-    yield {"work": name} | measure(
-        partial(fit_and_rank, SANN(max_neighbours=100)), (100_000, 20_000), (60, 40)
-    )
+    # What the limits cost, at a size where they can be lifted: 6% of the items, as at 200,000.
+    for name, prepare in (
+        ("SANN, 3,000 items, defaults", partial(fit_and_rank, SANN())),
+        ("SANN, 3,000 items, every neighbour", partial(fit_and_rank, SANN(max_neighbours=3000))),
+        ("Hybrid, 3,000 items, defaults", partial(fit_and_rank, Hybrid())),
+        ("Hybrid, 3,000 items, dense part cut to 6%", limited_hybrid),
+    ):
+        yield {"work": name} | measure(prepare, (6000, 3000), (60, 40))
     yield {"work": "RelatedItems, 100,000 items"} | measure(related, 100_000, 100)
     yield {"work": "APWeights, 1.6 million reviews"} | measure(
         partial(on_bags, APWeights()), 1_600_000, 100

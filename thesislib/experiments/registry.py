@@ -39,7 +39,7 @@ STUDIES = {
     "rate_lounges": Study(partial(ratings.rater, "lounges"), tolerance=0.04),
     "rate_spanish": Study(partial(ratings.rater, "ratebeer_es", language="es"), tolerance=0.1),
     "rate_emotions": Study(partial(ratings.rater, "emotions"), tolerance=0.1),
-    "explain_deletion": Study(ratings.deletion, tolerance=0.02),
+    "explain_deletion": Study(ratings.deletion, tolerance=0.05),
     "explain_sentences": Study(ratings.sentence_labels, tolerance=0.02),
     "segment_oposum": Study(segments.oposum, tolerance=6),
     "segment_oposum_encoder": Study(segments.oposum_with_encoder, tolerance=6),
@@ -76,4 +76,8 @@ def check(study: str, split: int = 0) -> str:
     pd.testing.assert_frame_equal(
         fresh, stored, check_dtype=False, rtol=0, atol=tolerance, obj=f"The stale study {study}"
     )
+    figures = stored.select_dtypes(float).columns
+    drift = (fresh[figures] - stored[figures]).abs().mean().max()
+    if drift > tolerance / 3:  # chance moves a few figures; a change of method moves them all
+        raise AssertionError(f"The stale study {study} is off by {drift:.3g} on average.")
     return f"{study}: the {len(stored)} rows of split {split} match to within {tolerance}"

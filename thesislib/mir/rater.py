@@ -89,14 +89,11 @@ class AspectRater(BaseEstimator):
             self.language, self.encoder, self.classifier, crossed=True
         )
         bags = Bags(self.features_.fit_transform(documents), documents.offsets)
-        self.term_counts_ = np.bincount(
-            bags.instances.words.indices, minlength=len(self.features_.terms_.keys_)
-        )
-        self.spellings_ = self.features_.terms_.spellings(documents.sentences[:20_000])
         # Validation keeps copies together by these, and a segmenter learns what the model has seen.
         self.fingerprints_, self.ratings_ = documents.fingerprints(), targets
         self.model_, self.errors_ = self._tune(bags, np.where(usable, targets, np.nan))
         self.model_.fit(bags, targets)
+        self.word_scores_ = self._score_words(bags.take(np.arange(min(len(bags), 5000))), documents)
         return self
 
     def predict(self, texts: Iterable[Any]) -> pd.DataFrame:
@@ -172,27 +169,32 @@ class AspectRater(BaseEstimator):
         return (ratings.iloc[1:] - ratings.iloc[0]).set_axis(listed)
 
     def top_words(self, aspect: Any = None, n: int = 10) -> pd.Series:
-        """The common words that most raise and most lower one aspect's rating (Fig. 5.5).
+        """The words whose sentences most raise and most lower one aspect's rating (Fig. 5.5).
 
-        With several aspects, a word's effect is taken relative to its mean effect on them all.
+        A word's score is the mean contribution of the training sentences that hold it, drawn
+        towards zero if those are few.
         """
         check_is_fitted(self)
         aspect = self.aspects_[0] if aspect is None else aspect
         if aspect not in self.aspects_:
             raise KeyError(f"Unknown aspect {aspect!r}. There are: {self.aspects_.tolist()}.")
-        terms = self.features_.terms_.terms_
-        common = terms[np.argsort(-self.term_counts_[: len(terms)], kind="stable")]
-        effects = self.word_effects(
-            [self.spellings_[term] for term in common if term in self.spellings_][:1000]
-        )
-        mood = effects.mean(axis=1) * (len(self.aspects_) > 1)
-        return extremes(effects[aspect] - mood, n)
+        return extremes(self.word_scores_.iloc[:, self.aspects_.get_loc(aspect)], n)
 
     def bags(self, texts: Iterable[Any]) -> Bags:
         """Reviews as the bags of features that ``model_`` takes."""
         check_is_fitted(self)
         documents = Documents.of(texts, self.language)
         return Bags(self.features_.transform(documents), documents.offsets)
+
+    def _score_words(self, bags: Bags, documents: Documents) -> pd.DataFrame:
+        terms = self.features_.terms_
+        spellings = terms.spellings(documents.sentences[: bags.offsets[-1]])
+        stems = terms.terms_
+        columns = np.flatnonzero([stem in spellings for stem in stems])
+        present = bags.instances.words[:, columns].sign()
+        totals = present.T @ self.model_.decompose(bags)[1]
+        scores = totals / (present.sum(axis=0)[:, None] + 20)
+        return pd.DataFrame(scores.astype(np.float32), [spellings[stem] for stem in stems[columns]])
 
     def _tune(self, bags: Bags, targets: Array) -> tuple[AttentionMIR, list[Array]]:
         """The best unfitted model, and each aspect's absolute validation errors in order."""

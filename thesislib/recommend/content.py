@@ -27,7 +27,7 @@ class ContentBased(Neighbourhood):
     bias : {"none", "popularity", "thesis"}
         Anything but ``"none"`` gives the combined model of Eq. 3.9; see :class:`ItemKNN`.
     max_neighbours : int, optional
-        As in :class:`ItemKNN`.
+        Similarities kept for each item: by default all up to about 3,000 items, and at least 100.
 
     Examples
     --------

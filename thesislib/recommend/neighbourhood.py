@@ -29,7 +29,7 @@ class Neighbourhood(Recommender):
     random_state: int
 
     def scoring_parameters(self) -> set[str]:
-        return set() if self.negatives == "all" else {"k", "normalize"}
+        return set() if self.negatives == "all" or self.k is None else {"k", "normalize"}
 
     def _fit_neighbourhood(self, similarity: sparse.csr_array) -> None:
         check_choice("bias", self.bias, ["popularity", "thesis", "none"])
@@ -161,8 +161,9 @@ class ItemKNN(Neighbourhood):
         AMAU, AMAN or EMAN (Section 4.4.3): none, all, or a sample of the missing likes join the
         history with rating 0.
     max_neighbours : int, optional
-        Similarities kept for each item. By default all are kept up to about 3,000 items, then
-        fewer as the catalogue grows, down to 100.
+        Similarities kept for each item. With a ``k``, all are kept up to about 3,000 items, then
+        fewer as the catalogue grows, down to 100. With no ``k``, six times the shrinkage are kept,
+        and at least 30.
     random_state : int
 
     Examples
@@ -205,6 +206,8 @@ class ItemKNN(Neighbourhood):
         if not self.shrinkage_ >= 0:
             raise ValueError(f"shrinkage must be 0 or more; got {self.shrinkage}.")
         limit = neighbour_limit(self.max_neighbours, rated.shape[1])
+        if self.k is None and self.max_neighbours is None:  # many weak neighbours add only noise
+            limit = min(limit, max(30, round(6 * self.shrinkage_)))
         self._fit_neighbourhood(
             rating_similarity(
                 rated, self.similarity, self.vectors, self.shrinkage_, limit, keep_own

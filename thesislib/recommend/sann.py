@@ -161,12 +161,17 @@ class SANN(ItemKNN):
         inner = clone(self).set_params(mapping="presence", bias="none", own_neighbour=False)
         inner.fit(train).ratings_ = overlay(train.liked, means * 0)
         if not own.any():  # a few thousand users settle three numbers
-            asked = np.random.default_rng(self.random_state).permutation(test.shape[0]) < 5000
+            asked = np.random.default_rng(self.random_state).permutation(test.shape[0]) < 2000
             test = sparse.csr_array(test * asked[:, None])
             test.eliminate_zeros()
-        counts = _NEGATIVES_PER_LIKE * np.diff(test.indptr)
-        seen = feedback.liked + feedback.commented
-        pairs = overlay(test, sample_unseen(seen, counts, self.random_state) * 0)
+        users = cells(test)[0].repeat(_NEGATIVES_PER_LIKE)
+        drawn = np.random.default_rng(self.random_state).integers(test.shape[1], size=len(users))
+        unseen = values_at(self.liked_ + self.commented_, users, drawn) == 0
+        negatives = sparse.csr_array(
+            (np.ones(unseen.sum()), (users[unseen], drawn[unseen])), shape=test.shape
+        )
+        pairs = test + negatives.sign() * 0.5
+        pairs.data = np.floor(pairs.data)
         likes, design = inner._design(pairs, means, self.mapping)
         users, items = cells(pairs)
         others = np.column_stack([np.ones(pairs.nnz), inner.popularity_[items]])

@@ -120,6 +120,8 @@ class RulePolarity(BaseEstimator):
         singles, pairs = self._entries
 
         def split(chunk: str) -> list[str]:
+            if chunk.isascii() and chunk.isalpha():  # most are, and need no more than this
+                return [chunk.lower()]
             return [
                 token
                 for part in normalize(chunk).split()
