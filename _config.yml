@@ -2,7 +2,7 @@ title: Explainable Sentiment and Preferences
 author: The thesislib contributors
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [.venv, _build, "**.ipynb_checkpoints"]
+exclude_patterns: [".*", _build, "**.ipynb_checkpoints"]
 bibtex_bibfiles: [book/references.bib]
 
 execute:
@@ -31,6 +31,8 @@ sphinx:
     bibtex_reference_style: author_year
     numpydoc_show_class_members: false
     autodoc_typehints: none
+    autodoc_default_options:
+      exclude-members: set_fit_request, set_predict_request, set_predict_proba_request, set_score_request, set_transform_request, set_params
     autodoc_member_order: bysource
     html_theme_options:
       navbar_persistent: []

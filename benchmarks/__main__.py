@@ -23,5 +23,5 @@ if __name__ == "__main__":
                 ),
                 flush=True,
             )
-        path = data_folder() / "results" / f"bench_{suite}.csv"
-        pd.DataFrame(rows).to_csv(path, index=False, float_format="%.6g", lineterminator="\n")
+            path = data_folder() / "results" / f"bench_{suite}.csv"
+            pd.DataFrame(rows).to_csv(path, index=False, float_format="%.6g", lineterminator="\n")

@@ -110,7 +110,7 @@ def heatmap(
             ax.text(
                 column,
                 row,
-                f"{value:.{digits}f}",
+                f"{value:z.{digits}f}",
                 ha="center",
                 va="center",
                 color=shade,

@@ -21,11 +21,12 @@ PALETTE = [BLUE, ORANGE, GREEN, PURPLE, RED, SKY, "#332288", "#999933"]
 _FAMILIES = {
     GREY: "TopPopular AverageRating majority random commented equal",
     RED: "Hybrid RelatedItems ColdStart AspectRater ReviewSegmenter AttentionMIR",
-    BLUE: "TF-IDF NN normNN ItemKNN uCF(COS) CF(PC) Aggregated SVR document CRF",
+    BLUE: "TF-IDF NN normNN ItemKNN Aggregated SVR document CRF",
     ORANGE: "LSI sigSANN polSANN randSANN APWeights CRF-u saliency",
     GREEN: "ESA ltmSANN ltmpolSANN SANN Instance CRF-d polarity",
     PURPLE: "LDA any Prime PALE VADER",
     SKY: "RP EASE implicit Clustering crfsuite",
+    "#999933": "uCF(COS) CF(PC)",
     "#332288": "Embeddings SVD NMF SNMF overall uCF",
 }
 

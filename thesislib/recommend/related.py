@@ -179,6 +179,8 @@ class RelatedItems(BaseEstimator):
         self, vectors: list[Matrix], rows: Array, known: bool, n: int = _SHORTLIST, last: int = -1
     ) -> _Shortlist:
         plain = self._plain(vectors, rows)
+        if any(isinstance(own, np.ndarray) and own.dtype == float for own in self._across.values()):
+            plain.round(10, out=plain)  # so that what ties for TF-IDF ties for LSI too
         if known:
             plain[np.arange(len(rows)), rows] = -np.inf
         items, similarity = top_n(plain, n)

@@ -29,13 +29,17 @@ class Operator(NamedTuple):
 
     def apply(self, histories: sparse.csr_array) -> Array:
         """Every item's score for each history."""
-        width = histories.shape[1]
-        own = histories if len(self.items) == width else histories[:, self.items]
-        return widen(product(own, self.weights), self.items, width)
+        return widen(self._own_scores(histories), self.items, histories.shape[1])
 
     def picked(self, histories: sparse.csr_array, picks: Array) -> Array:
         """The scores of the items that each row of ``picks`` lists."""
-        return np.take_along_axis(self.apply(histories), picks, 1)
+        places = np.searchsorted(self.items, picks).clip(max=len(self.items) - 1)
+        scores = np.take_along_axis(self._own_scores(histories), places, 1)
+        return scores * (self.items[places] == picks)
+
+    def _own_scores(self, histories: sparse.csr_array) -> Array:
+        whole = len(self.items) == histories.shape[1]
+        return product(histories if whole else histories[:, self.items], self.weights)
 
 
 class ItemTexts:
