@@ -8,8 +8,9 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 book: $(READY)
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
 
+# One thread each: two workers whose BLAS threads wait for each other are several times slower.
 test: $(READY)
-	$(BIN)/pytest --nbval --nbval-current-env --nbval-cell-timeout 900 -n 2 --dist loadscope
+	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env --nbval-cell-timeout 900 -n 2 --dist loadscope
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -34,5 +34,7 @@ sphinx:
     autodoc_default_options:
       exclude-members: set_fit_request, set_predict_request, set_predict_proba_request, set_score_request, set_transform_request, set_params
     autodoc_member_order: bysource
+    html_static_path: [book/static]
+    html_css_files: [book.css]
     html_theme_options:
       navbar_persistent: []

@@ -119,7 +119,9 @@ class Recommender(BaseEstimator):
             return top_n(scores, n)
 
         def by_product(users: Array) -> tuple[Array, Array]:
-            left, right, base = self._as_product(self._history(users)) or ()
+            product = self._as_product(self._history(users))
+            assert product is not None
+            left, right, base = product
             return top_of_product(
                 left,
                 right,

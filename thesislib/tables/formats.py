@@ -79,9 +79,13 @@ def delimited_rows(text: str, delimiter: str) -> Rows:
     """Each record with the line that it starts on."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_LENGTH))
     lines, guarded = io.StringIO(text, newline=None), re.search(r"'\s*[=+\-@]", text)
-    quoting = csv.QUOTE_NONE if delimiter == "\t" and _quotes_are_text(text) else csv.QUOTE_MINIMAL
+    unquoted = delimiter == "\t" and _quotes_are_text(text)
     reader = csv.reader(
-        lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+        lines,
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
     )
     start = 1
     try:
