@@ -71,12 +71,12 @@ def test_every_segmenter_learns_and_does_the_three_tasks(site, model, uses, leas
 def test_context_labels_a_sentence_that_names_nothing(segmenter):
     for noun, aspect in (("pace", "delivery"), ("footage", "visuals")):
         text = (
-            f"The story was good. The {noun} was poor. It was weak throughout. In the end the "
-            f"{noun} was dull."
+            f"The story was good. The voice was fine. The {noun} was poor. It was weak throughout. "
+            f"In the end the {noun} was dull."
         )
         table = segmenter.segment([text])
-        assert table["aspect"].tolist() == ["content", aspect, aspect, aspect]
-        assert text[table["start"][1] : table["end"][1]] == f"The {noun} was poor."
+        assert table["aspect"].tolist() == ["content", "delivery", aspect, aspect, aspect]
+        assert text[table["start"][2] : table["end"][2]] == f"The {noun} was poor."
 
 
 def test_the_constraint_is_chosen_only_where_every_review_covers_every_aspect():
