@@ -1,7 +1,8 @@
 """Array operations that several chapters share: ragged offsets, blocks of rows, products."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeAlias, TypeVar
 
@@ -90,12 +91,19 @@ def thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For many short products: on a busy machine, threads wait far longer than they work."""
+    with thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
 def map_threads(work: Callable[[Any], T], jobs: Sequence[Any]) -> list[T]:
     """Run jobs that release the interpreter lock on ``NUMBA_NUM_THREADS`` threads, in order."""
     if len(jobs) < 2:
         return [work(job) for job in jobs]
     with (
-        thread_pools().limit(limits=1, user_api="blas"),
+        one_blas_thread(),
         ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool,  # type: ignore[attr-defined]
     ):
         return list(pool.map(work, jobs))

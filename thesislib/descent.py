@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from thesislib.arrays import one_blas_thread
 from thesislib.progress import progress
 
 _MEMORY = 8
@@ -23,6 +24,7 @@ class Minimum(NamedTuple):
     n_iter: int
 
 
+@one_blas_thread()
 def minimize(
     objective: Callable[[NDArray[Any]], tuple[float, NDArray[Any]]],
     x: NDArray[Any],

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from thesislib.arrays import Array, product, thread_pools
+from thesislib.arrays import Array, one_blas_thread, product
 from thesislib.recommend import Feedback, Recommender
 from thesislib.recommend.base import History
 from thesislib.text import tokenize
@@ -26,7 +26,7 @@ class ImplicitALS(Recommender):
     def _fit(self, feedback: Feedback) -> None:
         from implicit.cpu.als import AlternatingLeastSquares
 
-        with thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             model = AlternatingLeastSquares(**self.get_params(), random_state=0)
             model.fit(sparse.csr_matrix(feedback.liked), show_progress=False)
         self.users_, self.items_ = model.user_factors, model.item_factors

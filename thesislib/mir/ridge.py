@@ -5,9 +5,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
-from thesislib.arrays import Array, Matrix
+from thesislib.arrays import Array, Matrix, one_blas_thread
 
 
+@one_blas_thread()
 def ridge(
     x: Matrix, y: Array, penalty: float, start: Array | None = None, tolerance: float = 1e-9
 ) -> tuple[Array, float]:

@@ -3,9 +3,10 @@
 import numpy as np
 from scipy import linalg, optimize, special
 
-from thesislib.arrays import Array
+from thesislib.arrays import Array, one_blas_thread
 
 
+@one_blas_thread()
 def fit_blend(
     signals: Array, chosen: Array, offsets: Array, prior: Array, penalty: float, lowest: Array
 ) -> Array:
