@@ -8,6 +8,8 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import Any, NamedTuple
 
+from joblib.externals.loky import get_reusable_executor
+
 
 class Work(NamedTuple):
     """What to time, and how good its result is. Preparing the input is not timed."""
@@ -32,6 +34,7 @@ def _measure(prepare: Callable[..., Work], size: Any, warm_up: Any) -> dict[str,
         prepare(warm_up).run()
     work = prepare(size)
     seconds, result = timed(work.run)
+    get_reusable_executor().shutdown()  # or this process would wait five minutes for idle workers
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         2**20 if sys.platform == "darwin" else 2**10
     )

@@ -35,7 +35,7 @@ def fit_and_rank(model: Any, size: tuple[int, int]) -> Work:
         return model
 
     sample = split._replace(
-        test=sparse.csr_array(split.test * (np.arange(size[0]) < 10_000)[:, None])
+        test=sparse.csr_array(split.test * (np.arange(split.test.shape[0]) < 10_000)[:, None])
     )
     sample.test.eliminate_zeros()
     return Work(run, lambda fitted: 100 * recommend.evaluate(fitted, sample).metrics["MAF"])
