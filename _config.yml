@@ -19,12 +19,25 @@ html:
 
 sphinx:
   recursive_update: true
-  extra_extensions:
-    - sphinx.ext.autodoc
-    - numpydoc
-    - sphinx_exercise
-    - sphinx-mathjax-offline
   config:
+    # The whole list, so as to leave out sphinx_thebe, whose script raises an error on every page.
+    extensions:
+      - sphinx_togglebutton
+      - sphinx_copybutton
+      - myst_nb
+      - jupyter_book
+      - sphinx_external_toc
+      - sphinx.ext.intersphinx
+      - sphinx_design
+      - sphinx_book_theme
+      - sphinx.ext.autodoc
+      - numpydoc
+      - sphinx_exercise
+      - sphinx-mathjax-offline
+      - sphinxcontrib.bibtex
+      - sphinx_comments
+    html_context:
+      default_mode: auto
     nb_execution_raise_on_error: true
     nb_merge_streams: true
     myst_heading_anchors: 3
