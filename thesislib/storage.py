@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-FORMAT = 1
+FORMAT = 2
 
 # The only classes that a file can name. Loading sets their attributes and calls none of their code.
 _ALLOWED = {
@@ -79,7 +79,7 @@ def load(path: str | os.PathLike[str], **callables: Callable[..., Any]) -> Any:
                     f"has model format {description['format']}, and this thesislib reads up to "
                     f"{FORMAT}. Upgrade thesislib"
                 )
-            return _Reader(archive, callables).build(description["model"])
+            return _Reader(archive, description["format"], callables).build(description["model"])
     except _Refusal as refusal:
         raise ValueError(f"{path} {refusal}.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
@@ -152,8 +152,8 @@ class _Writer:
 class _Reader:
     """The inverse of :class:`_Writer`."""
 
-    def __init__(self, archive: zipfile.ZipFile, callables: dict[str, Any]) -> None:
-        self.archive, self.callables = archive, callables
+    def __init__(self, archive: zipfile.ZipFile, version: int, callables: dict[str, Any]) -> None:
+        self.archive, self.version, self.callables = archive, version, callables
 
     def build(self, node: Any) -> Any:
         if isinstance(node, list):
@@ -189,6 +189,8 @@ class _Reader:
             raise _Refusal(f"names the class {name!r}, which is not one of thesislib's models")
         model = object.__new__(getattr(import_module(_PACKAGES[name]), name))
         vars(model).update({key: self.build(part) for key, part in state.items()})
+        if self.version < 2 and name == "Hybrid":  # its neighbours are within its other weights
+            model.nearest_ = sparse.csr_array(model.sparse_.shape)
         return model
 
     def _callable(self, name: str) -> Any:

@@ -125,3 +125,11 @@ def test_a_catalogue_beyond_the_dense_limits(site, monkeypatch):
     assert table["item"].nunique() > 80
     for user, item, _, score in table[::300].itertuples(index=False):
         assert model.explain(user, item)["contribution"].sum() == pytest.approx(score)
+
+
+def test_hybrid_keeps_up_with_sann_where_most_items_have_only_neighbours(monkeypatch):
+    monkeypatch.setattr(signals, "REGRESSED_ITEMS", 600)
+    monkeypatch.setattr(signals, "RICH_ITEMS", 200)
+    site = make_community(5000, 10_000, 0, 40, 0).feedback
+    table = compare({"sann": SANN(), "hybrid": Hybrid()}, Feedback(site.likes), n_splits=1)
+    assert table["MAF"]["hybrid"] > 0.95 * table["MAF"]["sann"]  # 0.78 with no saturation

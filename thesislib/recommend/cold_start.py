@@ -31,8 +31,17 @@ class ContentKernel:
 
     def rows(self, rows: Array) -> Array:
         """The kernel between some texts and all."""
-        mean = product(self.terms[rows], self.across).astype(np.float32) / 2
-        mean += self.meaning[rows] @ self.meaning.T
+        return self._between(rows, self.across, self.meaning)
+
+    def among(self, rows: Array) -> Array:
+        """The kernel between each two of some texts."""
+        others = self.terms[rows].T.tocsr(), self.meaning[rows]
+        blocks = map_blocks(lambda part: self._between(rows[part], *others), len(rows), len(rows))
+        return np.vstack(blocks)
+
+    def _between(self, rows: Array, by_term: sparse.csr_array, meaning: Array) -> Array:
+        mean = product(self.terms[rows], by_term).astype(np.float32) / 2
+        mean += self.meaning[rows] @ meaning.T
         return mean + 3 * mean * mean
 
 
@@ -49,10 +58,7 @@ def cold_weights(
     anchors = most_used(rated, min(_ANCHORS, int(np.count_nonzero(counts))))
     spread = 3 * ease_weights(gram(rated[:, anchors]), 20 + counts[anchors].mean())
     np.fill_diagonal(spread, 1)
-    among = np.vstack(
-        map_blocks(lambda part: kernel.rows(anchors[part])[:, anchors], len(anchors), n)
-    )
-    inverse, fame = regularized_inverse(among, penalty), np.log(counts[anchors])
+    inverse, fame = regularized_inverse(kernel.among(anchors), penalty), np.log(counts[anchors])
     solved = inverse @ scale_rows(spread.T, counts[anchors] ** -0.5)
     fame = inverse @ (fame - fame.mean())
 

@@ -31,6 +31,7 @@ _PRIOR = {
     "cold start": 0.5, "log likes": 0.5,
 }  # fmt: skip
 _PRIOR_MAPPING = np.array([1, 0.8, 0.7, 0.5])
+_KNEE = 3.0
 
 
 class _Examples(NamedTuple):
@@ -53,7 +54,8 @@ class Hybrid(Recommender):
     ranking likes held out of inner splits, from which the comments on those likes are removed.
 
     The regressions cover the 12,000 most used items and the text operators the top 4,000. Beyond
-    those, items are reached through their nearest neighbours.
+    those, items are reached through their nearest neighbours, whose evidence has diminishing
+    returns.
 
     Parameters
     ----------
@@ -125,6 +127,9 @@ class Hybrid(Recommender):
         name, (self.head_, self.dense_) = next(parts)  # the first covers the most items
         self.dense_ *= np.float32(self.weights_.get(name, 0.0))
         for name, (items, weights) in parts:
+            if name == "neighbours":  # it does not add up linearly, so it stays apart
+                self.nearest_ = weights
+                continue
             weights *= np.float32(self.weights_.get(name, 0.0))
             if sparse.issparse(weights):
                 self.sparse_ = self.sparse_ + weights
@@ -180,8 +185,10 @@ class Hybrid(Recommender):
     def _score(self, history: History) -> Array:
         weighted = self._weighted(history)
         scores = Operator(self.head_, self.dense_).apply(weighted)
-        if self.sparse_.nnz:
-            scores += product(weighted, self.sparse_)
+        near = weighted @ self.nearest_
+        near.data *= self.weights_["neighbours"] * _saturation(near.data)
+        for part in (near, weighted @ self.sparse_):
+            scores[cells(part)] += part.data
         if history.users is not None and self.words_.nnz:
             scores[:, self.described_] += product(self.words_[history.users], self.by_term_)
         scores += self.bias_
@@ -190,7 +197,9 @@ class Hybrid(Recommender):
     def _reasons(self, history: History, item: int) -> list[Reason]:
         weighted = self._weighted(history)
         sources = weighted.indices
-        weights = column_of(self.sparse_, sources, item)
+        near = column_of(self.nearest_, sources, item)
+        weights = self.weights_["neighbours"] * _saturation(weighted.data @ near) * near
+        weights += column_of(self.sparse_, sources, item)
         inside = np.isin(sources, self.head_)
         if item in self.head_:
             weights[inside] += self.dense_[
@@ -215,6 +224,16 @@ def _kinds(feedback: Feedback) -> sparse.csr_array:
 def _damped(histories: sparse.csr_array) -> sparse.csr_array:
     """Histories over the root of their length, so that popularity counts for more in short ones."""
     return scale_rows(histories, divide(1, np.sqrt(np.diff(histories.indptr))))
+
+
+def _saturation(evidence: Array) -> Array:
+    """The share of the neighbours' evidence that counts: all of a little, the logarithm of a lot.
+
+    Scores are log-odds, and the sums of similarities have a long tail. Taken whole, the few huge
+    ones would force a weight so small that popularity decided the rest of a large catalogue.
+    """
+    size = np.maximum(np.abs(evidence) / _KNEE, 1e-6)
+    return np.arcsinh(size) / size
 
 
 def _inner_splits(
@@ -256,12 +275,16 @@ def _candidates(
 
 
 def _learn(examples: _Examples, prior: pd.Series) -> tuple[pd.Series, Array]:
-    """The score is bilinear in the signals' weights and the mapping, so they take turns."""
+    """Saturation aside, the score is bilinear in the weights and the mapping, which take turns."""
     scores, own_traits, chosen, offsets = examples
     n, mapping = scores.shape[2], _PRIOR_MAPPING
     lowest = np.where(prior.index == "cold start", 0.1, -np.inf)
 
+    at = prior.index.get_loc("neighbours")
+    near = scores[:, :, at].copy()
+
     def blend(mapping: Array) -> Array:
+        scores[:, :, at] = near * _saturation(near @ mapping)[..., None]
         signals = np.dstack([scores @ mapping.astype(np.float32), own_traits])
         return fit_blend(signals, chosen, offsets, prior.to_numpy(), 30, lowest)
 

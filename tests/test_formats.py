@@ -1,4 +1,4 @@
-"""Files of the first model format must open, whole, in every later release."""
+"""Files of each model format must open, whole, in every later release."""
 
 import json
 import zipfile
@@ -16,7 +16,7 @@ from thesislib.recommend import Recommender, RelatedItems
 from thesislib.segment import SegmentedRatings, Segmenter
 from thesislib.text import RulePolarity, VectorSpace
 
-FOLDER = Path(__file__).with_name("format_1")
+FOLDER = Path(__file__).with_name("formats")
 TEXTS = ["The pace was dreadful. The artwork was superb.", "Whales and reefs."]
 BAGS = [[[1.0, 0, 2], [0, 1, 0]], [[0.5, 0.5, 1]]]
 
@@ -46,9 +46,12 @@ def behaviour(model):
     return np.concatenate([np.ravel(own) for own in found])
 
 
-@pytest.mark.parametrize("name", sorted(set(storage._PACKAGES) - {"SentenceFeatures"}))
-def test_a_first_format_file_gives_what_it_gave(name, tmp_path):
-    with zipfile.ZipFile(FOLDER / "models.zip") as archive:
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [*((1, name) for name in sorted(set(storage._PACKAGES) - {"SentenceFeatures"})), (2, "Hybrid")],
+)
+def test_a_saved_model_gives_what_it_gave(version, name, tmp_path):
+    with zipfile.ZipFile(FOLDER / f"{version}.zip") as archive:
         model = thesislib.load(archive.extract(f"{name}.model", tmp_path))
         expected = json.loads(archive.read(f"{name}.json"))
     assert type(model).__name__ == name
