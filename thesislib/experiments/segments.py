@@ -42,7 +42,6 @@ from thesislib.text.sentences import Documents
 from thesislib.text.stacked import Stacked
 from thesislib.tuning import Grid, folds
 
-_CRFS = {"CRF": "none", "CRF-u": "undirected", "CRF-d": "directed"}
 _CRF_GRID: Grid = {"alpha": [0.01, 0.03, 0.1, 0.3, 1]}
 _CRFSUITE_GRID: Grid = {"unit": [True, False], "c2": [0.01, 0.03, 0.1, 0.3, 1, 3], "c1": [0, 0.1]}
 
@@ -109,6 +108,17 @@ class _Corpus:
         return {"accuracy": 100 * np.mean(flat == truth), "macro-F1": 100 * f1}
 
 
+def _crfs(tol: float) -> dict[str, ChainCRF]:
+    """The thesis's three CRFs by likelihood, and two of them by margin, as it trained them."""
+    return {
+        "CRF": ChainCRF("none", tol=tol),
+        "CRF-u": ChainCRF("undirected", tol=tol),
+        "CRF-d": ChainCRF("directed", tol=tol),
+        "CRF by margin": ChainCRF("none", "margin", max_iter=20),
+        "CRF-d by margin": ChainCRF("directed", "margin", max_iter=20),
+    }
+
+
 def _oposum(domain: str, split: int) -> _Corpus:
     reviews = load_oposum(domain)
     return _Corpus(reviews.texts, reviews.labels, *folds(len(reviews.texts), 5, 0)[split])
@@ -128,10 +138,8 @@ def oposum(run: Run) -> Iterator[Row]:
             "majority": _majority(corpus),
             "crfsuite": corpus.crfsuite(run, f"crfsuite, {domain}"),
         }
-        for name, transitions in _CRFS.items():
-            rows[name] = corpus.crf(run, f"{name}, {domain}", ChainCRF(transitions, tol=1e-4), bags)
-        margin = ChainCRF(loss="margin", max_iter=20)
-        rows["CRF-d by margin"] = corpus.crf(run, f"CRF-d by margin, {domain}", margin, bags)
+        for name, model in _crfs(1e-4).items():
+            rows[name] = corpus.crf(run, f"{name}, {domain}", model, bags)
         rows["ReviewSegmenter"] = corpus.segmenter(ReviewSegmenter())
         yield from ({"domain": domain, "model": name} | row for name, row in rows.items())
 
@@ -155,8 +163,7 @@ def _with_and_without_mir(run: Run, corpus: _Corpus, features: Array) -> Iterato
         columns = scaled[:, [TEMPLATES.index(name) for name in names]].reshape(len(scaled), -1)
         return Bags(bags.instances.beside(columns), bags.offsets)
 
-    for name, transitions in _CRFS.items():
-        model = ChainCRF(transitions, tol=1e-3)
+    for name, model in _crfs(1e-3).items():
         yield {"model": name} | corpus.crf(run, name, model, bags)
         if "CRF + MIR, templates" not in run.settings:
             plain = clone(model).set_params(**run.settings[name])
