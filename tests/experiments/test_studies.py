@@ -15,15 +15,17 @@ def test_every_study_has_all_its_splits_stored(study):
     assert sizes.nunique() == 1
 
 
-def test_a_stale_result_fails_its_check(monkeypatch):
+@pytest.mark.parametrize(("column", "too_far"), [("F", 0.02), ("rare", 0.05)])
+def test_a_stale_result_fails_its_check(monkeypatch, column, too_far):
     def rows(run):
-        yield {"model": "a", "F": 0.5 + run.settings["a"]["k"]}
+        yield {"model": "a", "F": 0.5 + run.settings["a"]["k"], "rare": 0.5}
 
-    monkeypatch.setitem(STUDIES, "toy", Study(rows, tolerance=0.01))
+    monkeypatch.setitem(STUDIES, "toy", Study(rows, tolerance=0.01, jumpy=("rare",)))
     stored = registry.run_split("toy", 0, {"a": {"k": 1}})
     monkeypatch.setattr(registry, "results", lambda _: stored)
+    stored["rare"] += 0.012
     assert "match" in check("toy")
-    stored["F"] += 0.02
+    stored[column] += too_far
     with pytest.raises(AssertionError, match="stale"):
         check("toy")
 

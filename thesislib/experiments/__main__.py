@@ -2,6 +2,7 @@
 
 import argparse
 import time
+import warnings
 
 import pandas as pd
 from joblib import Parallel, delayed
@@ -29,6 +30,10 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if unknown := set(options.studies) - set(STUDIES):
         parser.error(f"no such study: {', '.join(sorted(unknown))}")
+    # Between studies, joblib replaces a worker whose cached data has grown. No work is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+    # The short studies of chapter 5 go last, so that no core waits long for the other.
+    every = sorted(STUDIES, key=lambda name: name.startswith(("bags", "rate", "explain")))
     work = Parallel(options.jobs, return_as="generator_unordered")
-    for report in work(delayed(rewrite)(study) for study in options.studies or STUDIES):
+    for report in work(delayed(rewrite)(study) for study in options.studies or every):
         print(report, flush=True)

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from thesislib.arrays import Array
 from thesislib.datasets import load_finegrained, load_lounges, load_ted_talks, load_thesis_features
-from thesislib.experiments.study import Row, Run
+from thesislib.experiments.study import Row, Run, minilm
 from thesislib.mir import Aggregated, APWeights, AspectRater, Bags, LogisticMIR
 from thesislib.text import TfIdf, polarity
 from thesislib.text.sentences import Documents
@@ -121,7 +121,7 @@ def rater_with_encoder(run: Run) -> Iterator[Row]:
     """AspectRater with the contextual encoder, on the TED comments."""
     texts, ratings = _data("ted_comments")
     train, test = folds(len(texts), 5, 0)[run.split]
-    guess = AspectRater(encoder="minilm").fit(texts[train], ratings[train]).predict(texts[test])
+    guess = AspectRater(encoder=minilm).fit(texts[train], ratings[train]).predict(texts[test])
     yield rating_errors("AspectRater + MiniLM", guess.to_numpy(), ratings[test])
 
 

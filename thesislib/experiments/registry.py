@@ -17,6 +17,7 @@ from thesislib.experiments import (
 )
 from thesislib.experiments.study import Run, Study
 
+_BY_LABEL = ("macro-F1", "summary", "PR AUC")
 # Tolerances are in each table's own units. They allow for other processors, on which a few
 # near ties in a ranking fall the other way.
 STUDIES = {
@@ -41,10 +42,10 @@ STUDIES = {
     "rate_emotions": Study(partial(ratings.rater, "emotions"), tolerance=0.1),
     "explain_deletion": Study(ratings.deletion, tolerance=0.05),
     "explain_sentences": Study(ratings.sentence_labels, tolerance=0.02),
-    "segment_oposum": Study(segments.oposum, tolerance=6),
-    "segment_oposum_encoder": Study(segments.oposum_with_encoder, tolerance=6),
-    "segment_disapere": Study(segments.disapere, tolerance=2),
-    "segment_lounges": Study(segments.lounges, tolerance=2.5),
+    "segment_oposum": Study(segments.oposum, tolerance=1.5, jumpy=_BY_LABEL),
+    "segment_oposum_encoder": Study(segments.oposum_with_encoder, tolerance=1.5, jumpy=_BY_LABEL),
+    "segment_disapere": Study(segments.disapere, tolerance=1, jumpy=_BY_LABEL),
+    "segment_lounges": Study(segments.lounges, tolerance=1, jumpy=_BY_LABEL),
     "segment_ratings": Study(segments.lounge_ratings, n_splits=3, tolerance=0.04),
 }
 
@@ -73,6 +74,9 @@ def check(study: str, split: int = 0) -> str:
         name: each for cell in stored["settings"] for name, each in json.loads(cell).items()
     }
     tolerance, fresh = STUDIES[study].tolerance, run_split(study, split, settings)
+    jumpy = list(STUDIES[study].jumpy)
+    for table in (fresh, stored):
+        table[jumpy] /= 4
     pd.testing.assert_frame_equal(
         fresh, stored, check_dtype=False, rtol=0, atol=tolerance, obj=f"The stale study {study}"
     )
@@ -80,4 +84,5 @@ def check(study: str, split: int = 0) -> str:
     drift = (fresh[figures] - stored[figures]).abs().mean().max()
     if drift > tolerance / 3:  # chance moves a few figures; a change of method moves them all
         raise AssertionError(f"The stale study {study} is off by {drift:.3g} on average.")
-    return f"{study}: the {len(stored)} rows of split {split} match to within {tolerance}"
+    wider = f" ({4 * tolerance:g} for {', '.join(jumpy)})" * bool(jumpy)
+    return f"{study}: the {len(stored)} rows of split {split} match to within {tolerance}{wider}"

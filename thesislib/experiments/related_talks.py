@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from thesislib.datasets import load_ted_talks, load_wikipedia
-from thesislib.experiments.study import Row, Run
+from thesislib.experiments.study import Row, Run, minilm
 from thesislib.recommend import RelatedItems, ranking_metrics
 from thesislib.text import ESA, LDA, LSI, Embeddings, RandomProjection, TfIdf
 from thesislib.tuning import search
@@ -76,7 +76,7 @@ def related(run: Run) -> Iterator[Row]:
 def related_with_encoder(run: Run) -> Iterator[Row]:
     """RelatedItems with the contextual encoder as a third space."""
     train, test = link_split(run.split)
-    model = RelatedItems(("tfidf", "static", "minilm")).fit(_talks().items, train)
+    model = RelatedItems(("tfidf", "static", Embeddings(minilm))).fit(_talks().items, train)
     yield _scores("RelatedItems + MiniLM", model.similar(), test)
 
 

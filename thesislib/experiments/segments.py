@@ -21,7 +21,7 @@ from thesislib.datasets import (
 )
 from thesislib.experiments.peers import Crfsuite
 from thesislib.experiments.ratings import rating_errors
-from thesislib.experiments.study import Row, Run
+from thesislib.experiments.study import Row, Run, minilm
 from thesislib.mir import APWeights, AspectRater, Bags
 from thesislib.segment import (
     TEMPLATES,
@@ -147,7 +147,7 @@ def oposum(run: Run) -> Iterator[Row]:
 def oposum_with_encoder(run: Run) -> Iterator[Row]:
     """ReviewSegmenter with the contextual encoder."""
     for domain in OPOSUM_DOMAINS:
-        row = _oposum(domain, run.split).segmenter(ReviewSegmenter(encoder="minilm"))
+        row = _oposum(domain, run.split).segmenter(ReviewSegmenter(encoder=minilm))
         yield {"domain": domain, "model": "ReviewSegmenter + MiniLM"} | row
 
 

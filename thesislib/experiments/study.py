@@ -4,11 +4,23 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+import numpy as np
 from sklearn.base import clone
 
+from thesislib.arrays import Array
+from thesislib.text import encode
 from thesislib.tuning import Grid, search
 
 Row: TypeAlias = dict[str, Any]
+
+_VECTORS: dict[str, Array] = {}
+
+
+def minilm(texts: list[str]) -> Array:
+    """The contextual encoder, which reads each text only once in all of a study's splits."""
+    new = [text for text in dict.fromkeys(texts) if text not in _VECTORS]
+    _VECTORS.update(zip(new, encode(new, "minilm"), strict=True))
+    return np.array([_VECTORS[text] for text in texts])
 
 
 @dataclass
@@ -36,8 +48,12 @@ class Run:
 
 @dataclass(frozen=True)
 class Study:
-    """How to make a study's rows, and how far a recomputed figure may be from a stored one."""
+    """How to make a study's rows, and how far a recomputed figure may be from a stored one.
+
+    ``jumpy`` columns get four times the tolerance: one sentence of a rare label can move them far.
+    """
 
     rows: Callable[[Run], Iterable[Row]]
     n_splits: int = 5
     tolerance: float = 1e-3
+    jumpy: tuple[str, ...] = ()
