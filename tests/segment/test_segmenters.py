@@ -161,6 +161,15 @@ def test_true_segments_and_relations_lower_the_error(site):
     )
 
 
+def test_summaries_quote_the_reviewer_before_hearsay():
+    site = make_community(1, 12, 1000)
+    texts, ratings, labels, _ = site.labelled
+    models = ReviewSegmenter().fit(texts[:60], labels[:60]), AspectRater().fit(texts, ratings)
+    praise = summarize_items(site.reviews, "item", *models)["praise"]
+    assert praise.str.len().min() > 0
+    assert praise.str.contains("friend|At first|expected").mean() < 0.1
+
+
 def test_item_summaries(site, segmenter):
     rater = AspectRater(alpha=2, attention_alpha=15).fit(
         site.reviews["text"], site.reviews[["content", "delivery"]]

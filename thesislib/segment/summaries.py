@@ -50,6 +50,17 @@ def summarize_items(
         spread among reviews and the rater's own error. ``gap`` is the score less the mean score of
         the other items. ``praise`` and ``complaint`` quote the most telling sentences; no sentence
         is quoted twice for an item.
+
+    Examples
+    --------
+    >>> from thesislib.datasets import make_community
+    >>> from thesislib.segment import ReviewSegmenter
+    >>> texts, ratings, labels, _ = make_community(1, 20, 200).labelled
+    >>> said = ["The voice was superb.", "The pace was dull."]
+    >>> reviews = pd.DataFrame({"talk": "Bees", "text": said})
+    >>> summary = summarize_items(reviews, "talk", ReviewSegmenter().fit(texts, labels))
+    >>> summary.set_index("aspect").loc["delivery", ["praise", "complaint"]].tolist()
+    ['The voice was superb.', 'The pace was dull.']
     """
     keys = [by] if isinstance(by, str) else list(by)
     for column in (*keys, text):
@@ -71,6 +82,8 @@ def summarize_items(
         bags = rater.bags(documents)
         predicted = rater.model_.predict(bags)
         alone = np.vstack(rater.model_.instance_ratings(bags))
+        weights = pd.DataFrame(rater.model_.decompose(bags)[0])
+        heed = weights / weights.groupby(sentences["review"]).transform("max")
     summaries, quoted = [], set[tuple[int, str]]()
     for aspect in dict.fromkeys([*segmenter.classes_[is_aspect(segmenter.classes_)], *rated]):
         # An aspect that only the rater knows, such as "overall", is what every sentence is about.
@@ -84,6 +97,8 @@ def summarize_items(
             learned = 2 * (alone[about, at] - rater.model_.base_[at]) / max(np.ptp(bounds), 1e-9)
             # The lexicon may veto a quote, since a rare word can mislead the rater.
             own = own.assign(tone=np.where(learned * own["tone"] < 0, 0, learned + own["tone"]))
+            # A sentence that the rater passed over for another in its review, such as hearsay.
+            own["probability"] *= heed[at]
         summary = items.join(_scores(values, item[values.index], error, bounds))
         summary = summary.assign(aspect=aspect, mentions=summary["mentions"].fillna(0).astype(int))
         summary["basis"] = np.where(
