@@ -22,7 +22,7 @@ lab: $(READY)
 	$(BIN)/jupyter lab notebooks
 
 students: $(READY)
-	$(BIN)/python scripts/student_copies.py _build/students
+	$(BIN)/python scripts/student_copies.py _build/students $(BOOK)
 
 notebooks: $(READY)
 	$(BIN)/python scripts/refresh_notebooks.py $(ONLY)

@@ -12,7 +12,7 @@ execute:
   stderr_output: error
 
 parse:
-  myst_enable_extensions: [colon_fence, dollarmath]
+  myst_enable_extensions: [amsmath, colon_fence, dollarmath]
 
 html:
   home_page_in_navbar: true

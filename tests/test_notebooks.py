@@ -1,12 +1,13 @@
 """What the notebooks must be, and that the checks on them can fail."""
 
-import runpy
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import nbformat
 import pytest
+from nbclient import NotebookClient
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted([*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/real_data/*.ipynb")])
@@ -23,17 +24,44 @@ def test_stored_outputs_are_small_and_clean(path):
             assert "image/png" not in output.get("data", {}) or cell.metadata.mystnb.image.alt
 
 
-def test_student_copies_keep_the_exercises_and_need_no_solution(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "argv", ["", str(tmp_path)])
-    runpy.run_path(str(ROOT / "scripts" / "student_copies.py"), run_name="__main__")
-    texts = [path.read_text(encoding="utf-8") for path in sorted(tmp_path.iterdir())]
+def write_student_copies(*arguments):
+    command = [sys.executable, ROOT / "scripts" / "student_copies.py", *arguments]
+    subprocess.run(command, check=True, capture_output=True)
+
+
+@pytest.fixture(scope="module")
+def copies(tmp_path_factory):
+    write_student_copies(folder := tmp_path_factory.mktemp("students"))
+    return sorted(folder.iterdir())
+
+
+def test_student_copies_keep_the_exercises_and_drop_the_solutions(copies):
+    texts = [path.read_text(encoding="utf-8") for path in copies]
     assert [text.count("### Exercise") for text in texts] == [0, 0, 4, 4, 4, 4, 0]
     assert [text.count("# Your answer") for text in texts] == [0, 0, 4, 4, 4, 4, 0]
-    assert not any(
-        mark in text for text in texts for mark in ("```{", "{cite", ".ipynb", "by_hand")
-    )
-    undefined = [sys.executable, "-m", "ruff", "check", "--no-cache", "--select", "F821", tmp_path]
-    assert subprocess.run(undefined, check=False).returncode == 0
+    marks = ("```{", "{cite", "{equation", ".ipynb", "by_hand")
+    assert not any(mark in text for text in texts for mark in marks)
+
+
+@pytest.mark.parametrize("chapter", [3, 4, 5, 6])
+def test_a_student_copy_runs_alone_to_its_assignment(copies, chapter, tmp_path):
+    notebook = nbformat.read(copies[chapter - 1], 4)
+    NotebookClient(notebook, coalesce_streams=True).execute(cwd=tmp_path)
+    (said,) = notebook.cells[-2].outputs
+    assert said.text == "Task 1: not attempted yet\nTask 2: not attempted yet\n"
+
+
+def test_student_copies_can_link_to_the_book(tmp_path):
+    write_student_copies(tmp_path, "https://example.org/course")
+    text = (tmp_path / "07_conclusion.ipynb").read_text(encoding="utf-8")
+    assert "(https://example.org/course/notebooks/real_data/03_content.html#new-items)" in text
+    assert "(https://example.org/course/book/how-to/idiap.html)" in text
+
+
+def test_the_readmes_example_runs(capsys):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
+    exec(code, {})
+    assert "The evidence was superb." in capsys.readouterr().out
 
 
 def test_a_cell_that_raises_fails_the_books_build(tmp_path):

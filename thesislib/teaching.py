@@ -1,9 +1,32 @@
-"""Seeds and self-checks for the book's assignments."""
+"""Seeds and self-checks for the book's assignments.
+
+A check prints a verdict on each task and never the expected value. It tries a student's function
+on many inputs, so that one which ignores an argument does not pass by luck.
+"""
 
 import zlib
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
+import pandas as pd
+
+from thesislib.arrays import dense
+from thesislib.mir import APWeights
+from thesislib.recommend import (
+    SANN,
+    ContentBased,
+    Feedback,
+    ItemKNN,
+    Recommender,
+    compare,
+    evaluate,
+    split_by_user,
+)
+from thesislib.segment.inference import viterbi
+from thesislib.text import TfIdf
 
 
 def student_seed(name: str) -> int:
@@ -24,10 +47,84 @@ def self_check(task: str, answer: Any, expected: Any, tolerance: float = 1e-3) -
     c: correct
     (None, None, None)
     """
+    print(f"{task}: {_verdict(answer, expected, tolerance)}")
+
+
+def check_chapter_3(
+    content_score: Callable[..., Any],
+    best_f: float | None,
+    feedback: Feedback,
+    candidates: Mapping[str, Recommender],
+) -> None:
+    """Check Eq. 3.4, and the best F@5 on new items."""
+    vectors, ids = TfIdf().fit_transform(feedback.fields["description"]), feedback.item_ids
+    cosines, cases = dense(vectors[:10] @ vectors[10:30].T), []
+    for k in (1, 3, 30):
+        model = ContentBased(fields=["description"], k=k).fit(feedback)
+        scores = model.recommend_from(ids[10:30], n=len(ids)).set_index("item")["score"]
+        cases += [((row, k), scores[item]) for item, row in zip(ids[:10], cosines, strict=True)]
+    _check_function(content_score, cases)
+    self_check("Task 2", best_f, compare(candidates, feedback, "item", n=5)["F"].max())
+
+
+def check_chapter_4(
+    shrunk_cosine: Callable[..., Any], inflation: float | None, feedback: Feedback
+) -> None:
+    """Check Eq. 4.3, and how far a leak inflates MAF."""
+    columns, cases = feedback.liked.toarray().T, []
+    most_liked = np.argsort(columns.sum(axis=1), kind="stable")[-5:]
+    for shrinkage in (0, 7):
+        model = ItemKNN(shrinkage=shrinkage, max_neighbours=len(columns)).fit(feedback)
+        cases += [
+            ((columns[i], columns[j], shrinkage), model.similarity_[i, j])
+            for i, j in combinations(most_liked, 2)
+        ]
+    _check_function(shrunk_cosine, cases)
+    kept, removed = (
+        evaluate(SANN("sign", own_neighbour=True).fit(split.train), split).metrics["MAF"]
+        for split in (split_by_user(feedback, leak_comments=keep) for keep in (True, False))
+    )
+    self_check("Task 2", inflation, kept / removed, tolerance=0.01)
+
+
+def check_chapter_5(
+    predict_bag: Callable[..., Any], test_mse: float | None, model: APWeights, bags: Any, y: Any
+) -> None:
+    """Check Eq. 5.9 and 5.10, and the error on some test bags."""
+    guesses = model.predict(bags)
+    learned = (
+        model.coef_[:, 0],
+        model.intercept_[0],
+        model.weight_coef_[:, 0],
+        model.weight_intercept_[0],
+    )
+    _check_function(
+        predict_bag, [((bag, *learned), guess) for bag, guess in zip(bags, guesses, strict=True)]
+    )
+    self_check("Task 2", test_mse, np.mean((guesses - y) ** 2))
+
+
+def check_chapter_6(best_path: Callable[..., Any], baseline: float | None, labels: Any) -> None:
+    """Check Viterbi's algorithm, and the share of the commonest label."""
+    rng, cases = np.random.default_rng(sum(map(len, labels))), []
+    for length, n_labels in product((1, 2, 8), (2, 4)):  # short, so that brute force ends too
+        unary, moves = rng.normal(size=(length, n_labels)), rng.normal(size=(n_labels, n_labels))
+        for scale in (1, 3):
+            cases.append(((unary, scale * moves), viterbi(unary, scale * moves, np.r_[0, length])))
+    _check_function(best_path, cases)
+    shares = pd.Series(np.concatenate(labels)).value_counts(normalize=True)
+    self_check("Task 2", baseline, 100 * shares.max(), tolerance=0.1)
+
+
+def _verdict(answer: Any, expected: Any, tolerance: float) -> str:
     if answer is None:
-        verdict = "not attempted yet"
-    elif np.shape(answer) != np.shape(expected):
-        verdict = f"should have shape {np.shape(expected)}, not {np.shape(answer)}"
-    else:
-        verdict = "correct" if np.allclose(answer, expected, 0, tolerance) else "not right yet"
-    print(f"{task}: {verdict}")
+        return "not attempted yet"
+    if np.shape(answer) != np.shape(expected):
+        return f"should have shape {np.shape(expected)}, not {np.shape(answer)}"
+    return "correct" if np.allclose(answer, expected, 0, tolerance) else "not right yet"
+
+
+def _check_function(function: Callable[..., Any], cases: list[tuple[tuple, Any]]) -> None:
+    # Copies, since a right answer may well sort or add in place.
+    verdicts = (_verdict(function(*deepcopy(given)), wanted, 1e-3) for given, wanted in cases)
+    print("Task 1:", next((each for each in verdicts if each != "correct"), "correct"))

@@ -50,7 +50,7 @@ def test_the_how_to_pages_run(run, page):
     for kind, block in blocks:
         if kind == "python":
             exec(block, names)
-        for command in re.findall(r"^\$ thesislib (.*)", block.replace("\\\n", ""), re.MULTILINE):
+        for command in re.findall(r"^\$ thesislib (.*)", block, re.MULTILINE):
             run(command)
 
 

@@ -21,12 +21,24 @@ def published(table: str) -> pd.DataFrame:
 
 
 def results(study: str) -> pd.DataFrame:
-    """The stored rows of one of the book's studies."""
+    """The stored rows of one of the book's studies.
+
+    Examples
+    --------
+    >>> results("rate_ted")["model"].unique().tolist()
+    ['AverageRating', 'TF-IDF ridge', 'AspectRater']
+    """
     return pd.read_csv(_existing("results", study), keep_default_na=False, na_values=[""])
 
 
 def example(name: str) -> pd.DataFrame:
-    """A small table of the guides: simulated, or for ``"talks"``, written for the book."""
+    """A small table of the guides: simulated, or for ``"talks"``, written for the book.
+
+    Examples
+    --------
+    >>> example("likes").columns.tolist()
+    ['user', 'item', 'date']
+    """
     return pd.read_csv(_existing("examples", name))
 
 

@@ -22,6 +22,12 @@ from thesislib.segment.base import Segmenter, is_aspect
 from thesislib.text.sentences import Documents
 from thesislib.text.tokens import WORD
 
+_FUNCTION_WORD = re.compile(
+    "a|an|and|are|as|at|be|by|for|from|ha[ds]|have|i|in|is|it|of|on|or|that|the|this|to|was|we|"
+    "were|with",
+    re.IGNORECASE,
+)
+
 
 class Html(Markup):
     """Markup that a notebook shows as a page."""
@@ -53,6 +59,15 @@ def recommendations(
     """Each user's top items with their largest reasons.
 
     Items go by ``names``, or else by their ``title`` or ``name`` field, or else by id.
+
+    Examples
+    --------
+    >>> from thesislib.datasets import make_community
+    >>> from thesislib.recommend import ItemKNN
+    >>> feedback = make_community(200, 100, 0).feedback
+    >>> view = recommendations(ItemKNN().fit(feedback), "user001")
+    >>> page("Picks", [view]).splitlines()[0]
+    '<!doctype html>'
     """
     names = model.titles_ if names is None else names
 
@@ -93,7 +108,9 @@ def rated_review(rater: AspectRater, text: Any, aspects: Sequence[Any] | None = 
     """Fig. 5.8: each aspect's rating, with bars for its sentences and the telling words marked."""
     table, bounds = rater.explain(text), rater.predict_interval([text]).set_index("aspect")
     pieces = {sentence: re.split(f"({WORD})", sentence) for sentence in table["sentence"]}
-    effects = rater.word_effects({word: 0 for own in pieces.values() for word in own[1::2]})
+    words = {word for own in pieces.values() for word in own[1::2]}
+    # The model weighs "and" too, but a mark on it would tell a reader nothing.
+    effects = rater.word_effects(word for word in words if not _FUNCTION_WORD.fullmatch(word))
     telling = np.sign(effects) * (effects.abs() > 0.2 * np.ptp(rater.model_.range_, axis=0))
     views = []
     for aspect in rater.aspects_ if aspects is None else aspects:
@@ -160,6 +177,12 @@ def explorer(view: Callable[..., Any], **controls: Sequence[Any]) -> Html:
     """Sliders over every combination of some settings, computed now so that no kernel is needed.
 
     ``view`` takes one value of each control and returns a table or another view.
+
+    Examples
+    --------
+    >>> view = explorer(lambda k: pd.DataFrame({"square": [k * k]}), k=[1, 2, 3])
+    >>> view.count("<table")
+    3
     """
     states = []
     for places in product(*(range(len(values)) for values in controls.values())):
@@ -180,7 +203,13 @@ def explorer(view: Callable[..., Any], **controls: Sequence[Any]) -> Html:
 
 
 def table_view(table: pd.DataFrame, digits: int = 3) -> Html:
-    """A table, without its index."""
+    """A table, without its index.
+
+    Examples
+    --------
+    >>> "&lt;b&gt;" in table_view(pd.DataFrame({"text": ["<b>"]}))
+    True
+    """
     rows = [
         [f"{cell:z.{digits}f}" if isinstance(cell, float) else cell for cell in row]
         for row in table.itertuples(index=False)

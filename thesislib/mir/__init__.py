@@ -3,6 +3,7 @@
 from thesislib.mir.apweights import APWeights
 from thesislib.mir.attention import AttentionMIR
 from thesislib.mir.bags import Bags
+from thesislib.mir.base import BagRegressor
 from thesislib.mir.baselines import Aggregated, AverageRating, Clustering, Instance, Prime
 from thesislib.mir.emotions import passage_profiles, similar_by_emotion
 from thesislib.mir.logistic import LogisticMIR
@@ -15,6 +16,7 @@ __all__ = [
     "AspectRater",
     "AttentionMIR",
     "AverageRating",
+    "BagRegressor",
     "Bags",
     "Clustering",
     "Instance",

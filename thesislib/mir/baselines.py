@@ -67,7 +67,14 @@ class Aggregated(BagRegressor):
 
 
 class Instance(Aggregated):
-    """Every instance is an example with its bag's rating; a bag gets their mean (Eq. 5.3)."""
+    """Every instance is an example with its bag's rating; a bag gets their mean (Eq. 5.3).
+
+    Examples
+    --------
+    >>> bags, ratings = [[[1.0, 0], [0, 0]], [[0, 1.0], [0, 0]]] * 5, [5, 1] * 5
+    >>> Instance("ridge", 0.01).fit(bags, ratings).predict(bags[:2]).round(1)
+    array([4., 2.])
+    """
 
     def _fit_one(self, bags: Bags, y: Array) -> tuple[Any, ...]:
         return self._regress(bags.instances, bags.spread(y))
@@ -77,6 +84,12 @@ class Prime(Aggregated):
     """One instance a bag carries its rating: the one that the model fits best (Section 5.3.3).
 
     Choosing and refitting alternate, from the :class:`Instance` model, up to ten times.
+
+    Examples
+    --------
+    >>> bags, ratings = [[[1.0, 0], [0, 0]], [[0, 1.0], [0, 0]]] * 5, [5, 1] * 5
+    >>> Prime("ridge", 0.01).fit(bags, ratings).predict(bags[:2]).round(1)
+    array([4., 2.])
     """
 
     def _fit_one(self, bags: Bags, y: Array) -> tuple[Any, ...]:

@@ -93,6 +93,15 @@ class ColdStart(Recommender):
     encoder : "static", "minilm" or callable
     penalty : float
     random_state : int
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> likes = pd.DataFrame({"user": list("aabbcc"), "item": list("xyxyzw")})
+    >>> titles = ["Whales at sea", "Sea turtles", "Tax law", "Law courts", "Whales and turtles"]
+    >>> items = pd.DataFrame({"item": [*"xyzw", "new"], "title": titles})
+    >>> ColdStart().fit(Feedback(likes, items=items)).recommend("a", n=1)["item"].tolist()
+    ['new']
     """
 
     def __init__(

@@ -49,7 +49,17 @@ class Evaluation:
 
 
 def evaluate(model: Recommender, split: Split, n: int = 50) -> Evaluation:
-    """Rank for every user with a held-out like, given a model fitted on ``split.train``."""
+    """Rank for every user with a held-out like, given a model fitted on ``split.train``.
+
+    Examples
+    --------
+    >>> from thesislib.datasets import make_community
+    >>> from thesislib.recommend import ItemKNN
+    >>> feedback = make_community(200, 100, 0).feedback
+    >>> split = split_by_user(feedback)
+    >>> print(evaluate(ItemKNN().fit(split.train), split, n=10).metrics["recall"].round(2))
+    0.37
+    """
     relevant = np.diff(split.test.indptr)
     users = np.flatnonzero(relevant)
     if not len(users):
@@ -98,6 +108,18 @@ def compare(
         users. ``difference`` from the baseline with its own interval, and the paired bootstrap's
         two-sided ``p``. ``coverage``: the share of items that anyone was offered. Mean seconds to
         ``fit`` and to ``rank``.
+
+    Examples
+    --------
+    >>> from thesislib.datasets import make_community
+    >>> from thesislib.recommend import ItemKNN, TopPopular
+    >>> feedback = make_community(200, 100, 0).feedback
+    >>> table = compare({"popular": TopPopular(), "kNN": ItemKNN()}, feedback, n_splits=2)
+    >>> table[["MAF", "difference_low", "difference_high"]].round(2)
+              MAF  difference_low  difference_high
+    model
+    popular  0.07            0.00             0.00
+    kNN      0.09            0.01             0.02
     """
     baseline = next(iter(models), "") if baseline is None else baseline
     check_choice("baseline", baseline, list(models))
@@ -144,6 +166,15 @@ def grid_search(
 
     Make the splits from training feedback, as in ``folds_by_user(split.train)``. The ``settings``
     column holds each row's arguments, ready for ``model.set_params(**settings)``.
+
+    Examples
+    --------
+    >>> from thesislib.datasets import make_community
+    >>> from thesislib.recommend import EASE, folds_by_user
+    >>> feedback = make_community(200, 100, 0).feedback
+    >>> folds = folds_by_user(split_by_user(feedback).train)
+    >>> grid_search(EASE(), {"penalty": [0.1, 100]}, folds)["settings"][0]
+    {'penalty': 100}
     """
     check_choice("metric", metric, METRICS)
     grids = [grid] if isinstance(grid, Mapping) else grid

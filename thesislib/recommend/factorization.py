@@ -23,6 +23,13 @@ class PureSVD(Recommender):
     n_factors : int
         The thesis's l.
     random_state : int
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> likes = pd.DataFrame({"user": list("aabbcc"), "item": list("xyxyzw")})
+    >>> PureSVD(n_factors=2).fit(Feedback(likes)).recommend_from(["x"], n=1)["item"].tolist()
+    ['y']
     """
 
     def __init__(self, n_factors: int = 20, random_state: int = 0) -> None:
@@ -60,6 +67,13 @@ class NMF(Recommender):
     max_iter : int
         The number of multiplicative updates, which is a budget: they seldom converge fully.
     random_state : int
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> likes = pd.DataFrame({"user": list("aabbcc"), "item": list("xyxyzw")})
+    >>> NMF(n_factors=2).fit(Feedback(likes)).recommend_from(["x"], n=1)["item"].tolist()
+    ['y']
     """
 
     def __init__(self, n_factors: int = 20, max_iter: int = 100, random_state: int = 0) -> None:

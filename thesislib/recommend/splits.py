@@ -59,7 +59,15 @@ def split_by_user(
 def folds_by_user(
     feedback: Feedback, n_folds: int = 5, min_likes: int = 5, random_state: int = 0
 ) -> Iterator[Split]:
-    """Cross-validation: each like of a tested user is held out in exactly one fold."""
+    """Cross-validation: each like of a tested user is held out in exactly one fold.
+
+    Examples
+    --------
+    >>> from thesislib.datasets import make_community
+    >>> feedback = make_community(200, 100, 0).feedback
+    >>> [split.test.nnz for split in folds_by_user(feedback)]
+    [239, 242, 246, 235, 246]
+    """
     place, _ = _shuffled_places(feedback, random_state)
     fold = (place + feedback.like_rows["user"].to_numpy()) % n_folds
     for number in range(n_folds):
@@ -67,7 +75,15 @@ def folds_by_user(
 
 
 def split_by_item(feedback: Feedback, test_share: float = 0.2, random_state: int = 0) -> Split:
-    """A true cold start: some items lose all their likes and comments, and only they are ranked."""
+    """A true cold start: some items lose all their likes and comments, and only they are ranked.
+
+    Examples
+    --------
+    >>> from thesislib.datasets import make_community
+    >>> feedback = make_community(200, 100, 0).feedback
+    >>> print(split_by_item(feedback).candidates.sum(), "of", feedback.shape[1])
+    20 of 100
+    """
     _check_share(test_share)
     n = feedback.shape[1]
     cold = np.random.default_rng(random_state).permutation(n) < max(1, round(test_share * n))

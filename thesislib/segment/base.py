@@ -38,6 +38,13 @@ def task_metrics(
     ``accuracy`` and ``macro-F1`` of the segmentation. ``summary``: of the aspects that a review
     does discuss, the share whose chosen sentence has that label. ``PR AUC`` and ``ROC AUC`` of
     ranking all the sentences for an aspect, averaged over aspects.
+
+    Examples
+    --------
+    >>> scores = [np.array([[0.9, 0.1], [0.6, 0.4]])]
+    >>> found = task_metrics(scores, np.array(["food", "staff"]), [["food", "staff"]])
+    >>> found[["accuracy", "summary"]].to_dict()
+    {'accuracy': 50.0, 'summary': 100.0}
     """
     found, codes = number_labels(labels, np.array([len(own) for own in scores]))
     known = {label: at for at, label in enumerate(classes)}

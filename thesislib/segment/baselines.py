@@ -27,6 +27,13 @@ class SaliencySegmenter(Segmenter):
     model : APWeights or AttentionMIR, optional
     diverse : bool
         Give every aspect a sentence (Eq. 6.3).
+
+    Examples
+    --------
+    >>> from thesislib.datasets import make_community
+    >>> texts, ratings, labels, _ = make_community(1, 20, 200).labelled
+    >>> SaliencySegmenter().fit(texts, ratings).classes_.tolist()
+    ['content', 'delivery', 'visuals']
     """
 
     def __init__(self, model: Any = None, diverse: bool = False) -> None:

@@ -34,6 +34,13 @@ class PaleLager(Segmenter):
         Rounds of assignment, if some reviews have no labels.
     diverse : bool
         Apply Eq. 6.3 when predicting too.
+
+    Examples
+    --------
+    >>> from thesislib.datasets import make_community
+    >>> texts, ratings, labels, _ = make_community(1, 20, 200).labelled
+    >>> PaleLager().fit(texts, labels, ratings).predict([["The voice was superb."]])
+    [['delivery']]
     """
 
     def __init__(self, alpha: float = 1.0, n_rounds: int = 5, diverse: bool = False) -> None:

@@ -20,6 +20,13 @@ def template_features(model: Any, bags: Any) -> Array:
     ``sw`` is a sentence's weight and ``sp`` the rating it would get alone, less the mean rating;
     ``_prev`` and ``_next`` are its neighbours', or 0. ``cw`` is the review's mean raw weight, since
     normalised ones always average 1/n, and ``cp`` its predicted rating, less the mean.
+
+    Examples
+    --------
+    >>> from thesislib.mir import APWeights
+    >>> bags = [[[1.0, 0], [0, 1]], [[0, 1.0]]]
+    >>> template_features(APWeights().fit(bags, [5, 1]), bags).shape
+    (3, 8, 1)
     """
     packed = Bags.of(bags)
     shape = packed.offsets[-1], len(model.mean_)

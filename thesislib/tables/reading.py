@@ -75,6 +75,15 @@ def read_table(
     encoding : str
     sheet : str, optional
         Needed only if several sheets of a workbook hold such a table.
+
+    Examples
+    --------
+    >>> from thesislib.datasets import data_folder
+    >>> read_table(data_folder() / "examples" / "likes.csv", ["user", "item"]).head(2)
+            user    item        date
+    line
+    2     user00  talk00  2020-01-02
+    3     user00  talk03  2020-07-07
     """
     file = Path(path)
     wanted = {name: (columns or {}).get(name) for name in (*required, *optional)}

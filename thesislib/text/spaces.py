@@ -77,6 +77,11 @@ class RandomProjection(_Projection):
     n_topics : int
     terms : TfIdf, optional
     random_state : int
+
+    Examples
+    --------
+    >>> RandomProjection(8).fit_transform(["Robots that swim", "A robot surgeon"]).shape
+    (2, 8)
     """
 
     def _projection(self, weights: sparse.csr_array) -> Array:
@@ -98,6 +103,11 @@ class LDA(VectorSpace):
     terms : TfIdf, optional
         Supplies the counts.
     random_state : int
+
+    Examples
+    --------
+    >>> LDA(2).fit_transform(["Robots that swim", "A robot surgeon", "Tax law"]).shape
+    (3, 2)
     """
 
     def __init__(
@@ -210,6 +220,12 @@ class Embeddings(VectorSpace):
         See :func:`encode`.
     center : bool
         Subtract most of the collection's mean vector, so that what all texts share counts less.
+
+    Examples
+    --------
+    >>> whale, dolphin, tax = Embeddings().fit_transform(["whales", "dolphins", "income tax"])
+    >>> bool(whale @ dolphin > whale @ tax)
+    True
     """
 
     def __init__(self, encoder: Encoder = "static", center: bool = True) -> None:

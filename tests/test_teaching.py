@@ -1,0 +1,85 @@
+"""Reference answers to the four assignments, which are also a lecturer's marking key."""
+
+import numpy as np
+import pytest
+
+from thesislib import teaching
+from thesislib.datasets import make_community
+from thesislib.mir import APWeights
+from thesislib.recommend import SANN, ContentBased, TopPopular, compare, split_by_user
+from thesislib.text import TfIdf
+
+RIGHT = "Task 1: correct\nTask 2: correct\n"
+WRONG = "Task 1: not right yet\nTask 2: not right yet\n"
+
+
+@pytest.fixture(params=["Ada", "student 21", "Zoë 20270042"])
+def seed(request):
+    return teaching.student_seed(request.param)
+
+
+def content_score(similarities_to_likes, k):
+    similarities_to_likes.sort()
+    return similarities_to_likes[-k:].sum()
+
+
+def test_chapter_3(seed, capsys):
+    mine = make_community(300, 150, 0, random_state=seed).feedback
+    candidates = {"TopPopular": TopPopular(), "TF-IDF": ContentBased("tfidf")}
+    best_f = max(compare(candidates, mine, split="item", n=5)["F"])
+    teaching.check_chapter_3(content_score, best_f, mine, candidates)
+    teaching.check_chapter_3(lambda row, k: row.sum(), best_f + 0.01, mine, candidates)
+    assert capsys.readouterr().out == RIGHT + WRONG
+
+
+def shrunk_cosine(a, b, shrinkage):
+    shared = a @ b
+    return shared and shared / np.sqrt(a.sum() * b.sum()) * shared / (shared + shrinkage)
+
+
+def test_chapter_4(seed, capsys):
+    mine = make_community(300, 150, 0, random_state=seed).feedback
+    model = {"sigSANN": SANN("sign", own_neighbour=True)}
+    kept, removed = (
+        compare(model, mine, [split_by_user(mine, leak_comments=keep)])["MAF"].item()
+        for keep in (True, False)
+    )
+    teaching.check_chapter_4(shrunk_cosine, kept / removed, mine)
+    teaching.check_chapter_4(lambda a, b, _: shrunk_cosine(a, b, 7), removed / kept, mine)
+    assert capsys.readouterr().out == RIGHT + WRONG
+
+
+def predict_bag(bag, coef, intercept, weight_coef, weight_intercept):
+    weights = np.maximum(bag @ weight_coef + weight_intercept, 0)
+    return np.average(bag @ coef, weights=weights if weights.any() else None) + intercept
+
+
+def test_chapter_5(seed, capsys):
+    mine = make_community(1, 50, 400, random_state=seed).labelled
+    terms = TfIdf(None, weighting="binary").fit(np.concatenate(mine.texts[:300]))
+    bags, y = [terms.transform(own).toarray() for own in mine.texts], mine.ratings["content"]
+    model = APWeights(e1=5, e3=10).fit(bags[:300], y[:300])
+    errors, tested = model.predict(bags[300:]) - y[300:], (model, bags[300:], y[300:])
+    teaching.check_chapter_5(predict_bag, np.mean(errors**2), *tested)
+    teaching.check_chapter_5(lambda bag, a, b, *_: np.mean(bag @ a) + b, errors.mean(), *tested)
+    assert capsys.readouterr().out == RIGHT + WRONG
+
+
+def best_path(unary, transitions):
+    best, pointers = unary[0], []
+    for scores in unary[1:]:
+        arriving = best[:, None] + transitions
+        pointers.append(arriving.argmax(axis=0))
+        best = arriving.max(axis=0) + scores
+    path = [best.argmax()]
+    for previous in reversed(pointers):
+        path.append(previous[path[-1]])
+    return path[::-1]
+
+
+def test_chapter_6(seed, capsys):
+    labels = make_community(1, 20, 300, random_state=seed).labelled.labels
+    counts = np.unique(np.concatenate(labels), return_counts=True)[1]
+    teaching.check_chapter_6(best_path, 100 * counts.max() / counts.sum(), labels)
+    teaching.check_chapter_6(lambda unary, moves: best_path(unary, moves.T), 50, labels)
+    assert capsys.readouterr().out == RIGHT + WRONG
