@@ -133,3 +133,10 @@ def test_hybrid_keeps_up_with_sann_where_most_items_have_only_neighbours(monkeyp
     site = make_community(5000, 10_000, 0, 40, 0).feedback
     table = compare({"sann": SANN(), "hybrid": Hybrid()}, Feedback(site.likes), n_splits=1)
     assert table["MAF"]["hybrid"] > 0.95 * table["MAF"]["sann"]  # 0.78 with no saturation
+
+
+@pytest.mark.parametrize("model", [ContentBased(), ColdStart(), Hybrid()], ids=repr)
+def test_descriptions_under_other_ids_are_refused(site, model):
+    items = site.items.assign(item=site.items["item"].str.upper())
+    with pytest.raises(ValueError, match=r"ids agree\? It has 'TALK000'.* have 'talk"):
+        model.fit(Feedback(site.likes, items=items))

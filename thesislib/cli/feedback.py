@@ -46,10 +46,7 @@ def _feedback(options: Namespace) -> Feedback:
         _check_all_are_likes(likes, options.likes)
     items = options.items and distinct(read(options.items, options, ["item"]), options.items)
     feedback = Feedback(likes, comments, items)
-    if options.items and not feedback.liked[:, feedback.fields.ne("").any(axis=1).to_numpy()].nnz:
-        raise ValueError(
-            f"{options.items} describes none of the liked items. Do the item ids agree?"
-        )
+    feedback.check_item_ids(str(options.items))
     log.info("Read %s", repr(feedback).removeprefix("Feedback(").removesuffix(")"))
     return feedback
 

@@ -117,6 +117,7 @@ class ColdStart(Recommender):
         self.random_state = random_state
 
     def _fit(self, feedback: Feedback) -> None:
+        feedback.check_item_ids()
         texts = joined(chosen(feedback.fields, self.fields))
         kernel = ContentKernel(texts, self.encoder, self.random_state)
         self.weights_ = cold_weights(feedback.liked, kernel, np.arange(len(texts)), self.penalty)

@@ -52,6 +52,7 @@ class ContentBased(Neighbourhood):
         self.max_neighbours = max_neighbours
 
     def _fit(self, feedback: Feedback) -> None:
+        feedback.check_item_ids()
         vectors = make_space(self.space).fit_transform(joined(chosen(feedback.fields, self.fields)))
         limit = neighbour_limit(self.max_neighbours, feedback.shape[1])
         self._fit_neighbourhood(content_similarity(vectors, limit))

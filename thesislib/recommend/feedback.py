@@ -122,6 +122,16 @@ class Feedback:
     def commented(self) -> sparse.csr_array:
         return self.matrix(self.comment_rows)
 
+    def check_item_ids(self, source: str = "`items`") -> None:
+        """Refuse descriptions that are all of items that nobody likes: content could not help."""
+        described = self.fields.ne("").any(axis=1).to_numpy()
+        if described.any() and self.liked.nnz and not self.liked[:, described].nnz:
+            raise ValueError(
+                f"{source} describes none of the liked items. Do the item ids agree? It has "
+                f"{self.item_ids[described][0]!r}, and the likes have "
+                f"{self.item_ids[self.liked.indices[0]]!r}."
+            )
+
     def matrix(self, rows: pd.DataFrame) -> sparse.csr_array:
         """A users-by-items matrix with a 1 for each pair among some numbered rows."""
         cells = rows["user"].to_numpy(), rows["item"].to_numpy()

@@ -91,6 +91,7 @@ class Hybrid(Recommender):
         self.random_state = random_state
 
     def _fit(self, feedback: Feedback) -> None:
+        feedback.check_item_ids()
         feedback = feedback.with_classifier(self.classifier)
         kernel = None
         if feedback.fields.shape[1]:
