@@ -40,6 +40,8 @@ sphinx:
       default_mode: auto
     nb_execution_raise_on_error: true
     nb_merge_streams: true
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     myst_heading_anchors: 3
     bibtex_reference_style: author_year
     numpydoc_show_class_members: false

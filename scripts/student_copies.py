@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from urllib.parse import urljoin
@@ -41,9 +42,11 @@ def plain_markdown(text: str, book: str | None) -> str:
     return re.sub(r"\[([^]]*)\]\(((?!http)[^)]*)\)", link, text)
 
 
-def student_copy(notebook: nbformat.NotebookNode, book: str | None) -> nbformat.NotebookNode:
+def student_copy(
+    notebook: nbformat.NotebookNode, book: str | None, numbers: Iterator[int]
+) -> nbformat.NotebookNode:
     """Each solution becomes an empty cell, and the book's own markup goes."""
-    cells, numbers, in_solution = [], count(1), False
+    cells, in_solution = [], False
     for cell in notebook.cells:
         if cell.source.startswith("```{solution-"):
             in_solution = cell.source.startswith("```{solution-start}")
@@ -71,7 +74,8 @@ if __name__ == "__main__":
     if options.folder.resolve() == (ROOT / "notebooks").resolve():
         parser.error("that would overwrite the chapters; name another folder")
     options.folder.mkdir(parents=True, exist_ok=True)
+    numbers = count(1)  # exercises are numbered through the whole book
     for path in sorted((ROOT / "notebooks").glob("*.ipynb")):
         copy = options.folder / path.name
-        nbformat.write(student_copy(nbformat.read(path, 4), options.book), copy)
+        nbformat.write(student_copy(nbformat.read(path, 4), options.book, numbers), copy)
         print(copy)

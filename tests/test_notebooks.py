@@ -39,6 +39,7 @@ def test_student_copies_keep_the_exercises_and_drop_the_solutions(copies):
     texts = [path.read_text(encoding="utf-8") for path in copies]
     assert [text.count("### Exercise") for text in texts] == [0, 0, 4, 4, 4, 4, 0]
     assert [text.count("# Your answer") for text in texts] == [0, 0, 4, 4, 4, 4, 0]
+    assert "### Exercise 5: With a pencil" in texts[3]
     marks = ("```{", "{cite", "{equation", ".ipynb", "by_hand")
     assert not any(mark in text for text in texts for mark in marks)
 
