@@ -18,6 +18,8 @@ html:
   home_page_in_navbar: true
 
 sphinx:
+  local_extensions:
+    tuple_fields: book/extensions
   recursive_update: true
   config:
     # The whole list, so as to leave out sphinx_thebe, whose script raises an error on every page.
@@ -36,6 +38,7 @@ sphinx:
       - sphinx-mathjax-offline
       - sphinxcontrib.bibtex
       - sphinx_comments
+      - tuple_fields
     html_context:
       default_mode: auto
     nb_execution_raise_on_error: true
