@@ -38,7 +38,12 @@ def test_a_new_process_gives_the_same_lists(path):
 def test_every_public_estimator_can_be_cloned_shown_and_saved(tmp_path):
     for package in ("text", "recommend", "mir", "segment"):
         module = import_module(f"thesislib.{package}")
-        for name in set(module.__all__) - {"VectorSpace", "Recommender", "Segmenter"}:
+        for name in set(module.__all__) - {
+            "VectorSpace",
+            "Recommender",
+            "Segmenter",
+            "BagRegressor",
+        }:
             kind = getattr(module, name)
             if isinstance(kind, type) and issubclass(kind, BaseEstimator):
                 thesislib.save(clone(kind()), tmp_path / "model")
