@@ -38,12 +38,23 @@ def cache_folder() -> Path:
 
 
 def is_cached(dataset: str) -> bool:
-    """Whether the cache has every file of a set."""
+    """Whether the cache has every file of a set.
+
+    Examples
+    --------
+    >>> missing = [name for name in catalogue().index if not is_cached(name)]
+    """
     return all((cache_folder() / dataset / name).exists() for name in _entry(dataset)["files"])
 
 
 def download(dataset: str) -> list[Path]:
-    """Fetch all the files of a set that the cache lacks, and return their paths."""
+    """Fetch all the files of a set that the cache lacks, and return their paths.
+
+    Examples
+    --------
+    >>> [path.name for path in download("lounges")]
+    ['lounge.csv']
+    """
     return [fetch(dataset, name) for name in _entry(dataset)["files"]]
 
 

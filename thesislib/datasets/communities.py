@@ -9,7 +9,13 @@ from thesislib.recommend import Feedback
 
 
 def load_instruments() -> Feedback:
-    """Amazon reviews of musical products. Five stars is a like, and every review is a comment."""
+    """Amazon reviews of musical products. Five stars is a like, and every review is a comment.
+
+    Examples
+    --------
+    >>> load_instruments()
+    Feedback(1,429 users, 900 items, 6,938 likes, 10,255 comments)
+    """
     table = pd.read_csv(
         fetch("instruments", "Musical_instruments_reviews.csv.zip"), dtype={"asin": str}
     )
@@ -19,7 +25,13 @@ def load_instruments() -> Feedback:
 
 
 def load_foursquare() -> Feedback:
-    """New York restaurants. A check-in is a like, a tip is a comment, and items have tags."""
+    """New York restaurants. A check-in is a like, a tip is a comment, and items have tags.
+
+    Examples
+    --------
+    >>> load_foursquare()
+    Feedback(3,112 users, 3,298 items, 13,472 likes, 10,311 comments)
+    """
 
     def read(part: str, columns: list[str]) -> pd.DataFrame:
         path = fetch("foursquare", f"dataset_ubicomp2013_{part}.txt")
@@ -38,6 +50,11 @@ def load_citeulike(n_items: int | None = 3000, min_likes: int = 5) -> Feedback:
     """Saved articles, each with one field rebuilt from its word counts. There are no comments.
 
     The defaults are the book's cut: the most saved articles, and users with five of those.
+
+    Examples
+    --------
+    >>> load_citeulike()
+    Feedback(2,819 users, 3,000 items, 54,203 likes, 0 comments)
     """
 
     def lines(name: str) -> list[str]:

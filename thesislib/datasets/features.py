@@ -25,7 +25,13 @@ class ThesisFeatures(NamedTuple):
 
 
 def load_thesis_features(name: str) -> ThesisFeatures:
-    """The 1,200 bags of Tables 5.2 to 5.4 for one of ``FEATURE_SETS``."""
+    """The 1,200 bags of Tables 5.2 to 5.4 for one of ``FEATURE_SETS``.
+
+    Examples
+    --------
+    >>> load_thesis_features("audible").ratings.shape
+    (1200, 3)
+    """
     if name not in FEATURE_SETS:
         raise ValueError(f"name is one of {', '.join(FEATURE_SETS)}; got {name!r}.")
     return read_thesis_features(fetch("thesis_features", f"{name}.p"))

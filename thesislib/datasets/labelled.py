@@ -41,6 +41,11 @@ def load_lounges() -> Reviews:
 
     A 0 appears to mean unrated and becomes NaN. The overall rating is left out: it changed from
     five points to ten in June 2015.
+
+    Examples
+    --------
+    >>> load_lounges().ratings.shape
+    (2264, 7)
     """
     table = pd.read_csv(fetch("lounges", "lounge.csv"))
     ratings = table[list(_LOUNGE_ASPECTS)].rename(columns=_LOUNGE_ASPECTS).astype(float)
@@ -49,7 +54,13 @@ def load_lounges() -> Reviews:
 
 
 def load_finegrained() -> Reviews:
-    """Starred reviews. People labelled each sentence pos, neg, neu, mix or nr (off topic)."""
+    """Starred reviews. People labelled each sentence pos, neg, neu, mix or nr (off topic).
+
+    Examples
+    --------
+    >>> len(load_finegrained().texts)
+    294
+    """
     text = fetch("finegrained", "finegrained.txt").read_text(encoding="utf-8")
     texts, labels, heads = [], [], []
     for block in text.strip().split("\n\n"):
@@ -62,7 +73,13 @@ def load_finegrained() -> Reviews:
 
 
 def load_oposum(domain: str) -> Reviews:
-    """100 reviews of one domain, cut into segments, each with the first of its human labels."""
+    """100 reviews of one domain, cut into segments, each with the first of its human labels.
+
+    Examples
+    --------
+    >>> pd.Series(load_oposum("boots").labels).explode().value_counts().head(3).to_dict()
+    {'none': 566, 'comfort': 229, 'size': 103}
+    """
     if domain not in OPOSUM_DOMAINS:
         raise ValueError(f"domain is one of {', '.join(OPOSUM_DOMAINS)}; got {domain!r}.")
     texts, labels, products = [], [], []
@@ -81,7 +98,13 @@ def load_oposum(domain: str) -> Reviews:
 
 
 def load_disapere() -> Reviews:
-    """Peer reviews with human aspect labels. Each year's ratings are put on a scale of 0 to 1."""
+    """Peer reviews with human aspect labels. Each year's ratings are put on a scale of 0 to 1.
+
+    Examples
+    --------
+    >>> len(load_disapere().texts)
+    506
+    """
     with zipfile.ZipFile(fetch("disapere", "DISAPERE.zip")) as archive:
         names = sorted(filter(re.compile(r".*/final_dataset/.*\.json").match, archive.namelist()))
         reviews = [json.loads(archive.read(name)) for name in names]
@@ -97,7 +120,13 @@ def load_disapere() -> Reviews:
 
 
 def load_ted_judgements() -> pd.DataFrame:
-    """Study 1 of Section 4.3.2: ``kind``, ``judge``, ``text`` and ``label`` (p, n or u)."""
+    """Study 1 of Section 4.3.2: ``kind``, ``judge``, ``text`` and ``label`` (p, n or u).
+
+    Examples
+    --------
+    >>> load_ted_judgements()["kind"].value_counts().to_dict()
+    {'sentence': 840, 'comment': 357}
+    """
     entry = re.compile(r"\s*\d+\. ?(.*?)\n--->[ \t]*(\w?)", re.DOTALL)
     rows = [
         (kind, judge, " ".join(text.split()), label.lower())
@@ -112,5 +141,11 @@ def load_ted_judgements() -> pd.DataFrame:
 
 
 def load_mpqa() -> dict[str, float]:
-    """The lexicon of the thesis's rules, for ``RulePolarity(lexicon)``."""
+    """The lexicon of the thesis's rules, for ``RulePolarity(lexicon)``.
+
+    Examples
+    --------
+    >>> load_mpqa()["superb"]
+    2.0
+    """
     return read_mpqa(fetch("mpqa", "subjclueslen1-HLTEMNLP05.tff"))

@@ -23,6 +23,11 @@ def load_lounge_sentences() -> Reviews:
     A language model read each sentence and gave it its main aspect, the first mentioned if several
     weigh the same, or ``none``. No person checked the labels. ``about`` has each review's ``row``
     in :func:`load_lounges`, and its ``part``: half are for development, half for the final test.
+
+    Examples
+    --------
+    >>> load_lounge_sentences().about["part"].value_counts().to_dict()
+    {'test': 100, 'development': 100}
     """
     whole = load_lounges()
     marks = pd.read_csv(data_folder() / "labels" / "lounge_sentences.csv").groupby("row")

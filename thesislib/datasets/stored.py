@@ -6,7 +6,13 @@ import pandas as pd
 
 
 def data_folder() -> Path:
-    """Inside the package once installed, and ``data/`` in a checkout."""
+    """Inside the package once installed, and ``data/`` in a checkout.
+
+    Examples
+    --------
+    >>> (data_folder() / "examples" / "likes.csv").exists()
+    True
+    """
     package = Path(__file__).parents[1]
     return package / "_data" if (package / "_data").is_dir() else package.parent / "data"
 

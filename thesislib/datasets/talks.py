@@ -31,6 +31,11 @@ def load_ted_talks() -> Talks:
     """1,201 of the thesis's talks, with descriptions, tags and emotions from 2016.
 
     An emotion is its share of a talk's votes, divided by the talk's largest of the twelve.
+
+    Examples
+    --------
+    >>> load_ted_talks().items.columns.tolist()
+    ['item', 'title', 'description', 'speaker', 'event', 'tags', 'themes']
     """
     table = pd.read_csv(fetch("ted_talks", "talks_info_merged.csv")).dropna(subset="title_idiap")
     table = table.rename(columns=str.lower).assign(item=table["title_idiap"].str.strip())
@@ -45,7 +50,13 @@ def load_ted_talks() -> Talks:
 
 
 def load_wikipedia() -> pd.Series:
-    """10,033 English abstracts by title, for ``ESA(concepts)``."""
+    """10,033 English abstracts by title, for ``ESA(concepts)``.
+
+    Examples
+    --------
+    >>> len(load_wikipedia())
+    10033
+    """
     pages = json.loads(fetch("wikipedia", "summaries_en-us.json").read_text(encoding="utf-8"))
     return pd.Series({title: page["extract"] for title, page in pages.items()})
 

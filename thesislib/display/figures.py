@@ -25,6 +25,11 @@ def intervals(
 
     The tables of ``compare`` and ``summarize`` fit. ``published`` adds the thesis's figures. Rows
     that are not methods take one ``color``.
+
+    Examples
+    --------
+    >>> scores = {"F": [0.2, 0.3], "low": [0.1, 0.25], "high": [0.3, 0.35]}
+    >>> intervals(pd.DataFrame(scores, ["ItemKNN", "EASE"]), "The intervals overlap")
     """
     ax = canvas(
         ax, title, f"{label or table.columns[0]}, with 95% interval", height=1.3 + 0.27 * len(table)
@@ -46,7 +51,13 @@ def intervals(
 def lines(
     table: pd.DataFrame, title: str, y: str, log: bool = False, ax: Axes | None = None
 ) -> None:
-    """A line for each column, over the index. ``log`` makes both axes logarithmic."""
+    """A line for each column, over the index. ``log`` makes both axes logarithmic.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"square": [1, 4, 9]}, pd.Index([1, 2, 3], name="side"))
+    >>> lines(table, "Area outgrows the side", "area")
+    """
     ax = canvas(ax, title, table.index.name or "", y)
     for at, (name, column) in enumerate(table.items()):
         own = column.dropna()
@@ -74,6 +85,11 @@ def curves(
     """For each ``model``, the mean of ``y`` against that of ``x``, with a point for each ``along``.
 
     If there are several splits, a band shows the 95% interval of ``y``.
+
+    Examples
+    --------
+    >>> scores = {"model": "EASE", "N": [1, 5], "recall": [0.1, 0.3], "precision": [0.4, 0.2]}
+    >>> curves(pd.DataFrame(scores), "recall", "precision", "Longer lists are less precise")
     """
     ax = canvas(ax, title, x, y)
     results = results if "split" in results else results.assign(split=0)
@@ -98,7 +114,13 @@ def curves(
 def heatmap(
     table: pd.DataFrame, title: str, label: str, digits: int = 2, ax: Axes | None = None
 ) -> None:
-    """A table as colours, with its numbers written in."""
+    """A table as colours, with its numbers written in.
+
+    Examples
+    --------
+    >>> table = pd.DataFrame([[0.9, 0.1], [0.3, 0.7]], ["food", "staff"], ["food", "staff"])
+    >>> heatmap(table, "Aspects tend to persist", "probability")
+    """
     ax = canvas(
         ax, title, table.columns.name or "", table.index.name or "", 1.6 + 0.34 * len(table)
     )
@@ -122,7 +144,12 @@ def heatmap(
 
 
 def bars(values: pd.Series, title: str, label: str, ax: Axes | None = None) -> None:
-    """A bar for each value: blue above zero and orange below."""
+    """A bar for each value: blue above zero and orange below.
+
+    Examples
+    --------
+    >>> bars(pd.Series({"superb": 0.8, "dull": -0.5}), "Words pull both ways", "stars")
+    """
     ax = canvas(ax, title, label, height=1.2 + 0.24 * len(values))
     ax.barh(range(len(values)), values, color=np.where(values > 0, BLUE, ORANGE))
     ax.set_yticks(range(len(values)), map(plain, values.index))
@@ -131,7 +158,13 @@ def bars(values: pd.Series, title: str, label: str, ax: Axes | None = None) -> N
 
 
 def long_tail(communities: Mapping[str, Feedback], title: str, ax: Axes | None = None) -> None:
-    """Fig. 3.2: the share of likes, and of comments, that the most popular items hold."""
+    """Fig. 3.2: the share of likes, and of comments, that the most popular items hold.
+
+    Examples
+    --------
+    >>> from thesislib.datasets import make_community
+    >>> long_tail({"simulated": make_community().feedback}, "A few items hold most likes")
+    """
     ax = canvas(ax, title, "% of items, most popular first", "% of feedback")
     for shade, (name, feedback) in zip(PALETTE, communities.items(), strict=False):
         for kind, matrix, dashes in (
@@ -157,6 +190,12 @@ def passage_graph(
     """Fig. 3.10: a column of passages for each lecture, with a line for each link between them.
 
     It shows ``focus``, by default the first lecture, and those most strongly linked from it.
+
+    Examples
+    --------
+    >>> from thesislib.recommend import snippet_graph
+    >>> talks = {"Bees": "Bees make honey.", "Sugar": "Honey is sweet."}
+    >>> passage_graph(snippet_graph(talks, n_links=1), "Honey joins two talks")
     """
     passages, links = graph
     focus = passages["item"].iloc[0] if focus is None else focus

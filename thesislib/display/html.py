@@ -105,7 +105,15 @@ def recommendations(
 
 
 def rated_review(rater: AspectRater, text: Any, aspects: Sequence[Any] | None = None) -> Html:
-    """Fig. 5.8: each aspect's rating, with bars for its sentences and the telling words marked."""
+    """Fig. 5.8: each aspect's rating, with bars for its sentences and the telling words marked.
+
+    Examples
+    --------
+    >>> from thesislib.mir import AspectRater
+    >>> rater = AspectRater().fit(["Superb.", "Dull."] * 5, pd.DataFrame({"talk": [5, 1] * 5}))
+    >>> "Superb" in rated_review(rater, "Superb. I took the train.")
+    True
+    """
     table, bounds = rater.explain(text), rater.predict_interval([text]).set_index("aspect")
     pieces = {sentence: re.split(f"({WORD})", sentence) for sentence in table["sentence"]}
     words = {word for own in pieces.values() for word in own[1::2]}
@@ -133,7 +141,15 @@ def rated_review(rater: AspectRater, text: Any, aspects: Sequence[Any] | None = 
 
 
 def segmented_reviews(segmenter: Segmenter, reviews: Iterable[Any]) -> Html:
-    """Reviews with each sentence coloured and named by its aspect."""
+    """Reviews with each sentence coloured and named by its aspect.
+
+    Examples
+    --------
+    >>> from thesislib.segment import ReviewSegmenter
+    >>> model = ReviewSegmenter().fit([["Cold soup.", "Kind waiter."]], [["food", "staff"]])
+    >>> "staff" in segmented_reviews(model, ["A rude waiter."])
+    True
+    """
     documents = Documents.of(reviews, segmenter.language)
     aspects = segmenter.classes_[is_aspect(segmenter.classes_)]
     shades = {aspect: PALETTE[at % len(PALETTE)] for at, aspect in enumerate(aspects)}
@@ -149,7 +165,16 @@ def segmented_reviews(segmenter: Segmenter, reviews: Iterable[Any]) -> Html:
 
 
 def item_summaries(summary: pd.DataFrame) -> Html:
-    """The table of :func:`~thesislib.segment.summarize_items`, item by item."""
+    """The table of :func:`~thesislib.segment.summarize_items`, item by item.
+
+    Examples
+    --------
+    >>> from thesislib.segment import ReviewSegmenter, summarize_items
+    >>> model = ReviewSegmenter().fit([["Cold soup.", "Kind waiter."]], [["food", "staff"]])
+    >>> reviews = pd.DataFrame({"cafe": ["Corner"], "text": ["Superb soup."]})
+    >>> "Superb soup." in item_summaries(summarize_items(reviews, "cafe", model))
+    True
+    """
     keys = list(summary.columns[: summary.columns.get_loc("aspect")])
     groups = summary.groupby(keys, sort=False, dropna=False)
     items = [
@@ -163,7 +188,17 @@ def item_summaries(summary: pd.DataFrame) -> Html:
 
 
 def emotion_view(rater: AspectRater, talk: Any) -> Html:
-    """Fig. 5.7: a talk's predicted emotions, and its passages, which the reader can sort by any."""
+    """Fig. 5.7: a talk's predicted emotions, and its passages, which the reader can sort by any.
+
+    Examples
+    --------
+    >>> from thesislib.mir import AspectRater
+    >>> texts = ["I laughed and laughed.", "It made me cry."] * 10
+    >>> votes = pd.DataFrame({"funny": [1, 0] * 10, "moving": [0, 1] * 10})
+    >>> rater = AspectRater().fit(texts, votes)
+    >>> "funny" in emotion_view(rater, ["We all laughed.", "I had to cry."])
+    True
+    """
     profile, passages = rater.predict([talk]).iloc[0], passage_profiles(rater, talk).round(2) + 0.0
     rows = list(zip(passages.index, passages.to_numpy().tolist(), strict=True))
     return Html(
@@ -218,12 +253,25 @@ def table_view(table: pd.DataFrame, digits: int = 3) -> Html:
 
 
 def heading(text: str) -> Html:
-    """A section title for a page."""
+    """A section title for a page.
+
+    Examples
+    --------
+    >>> print(heading("Fish & chips"))
+    <h2>Fish &amp; chips</h2>
+    """
     return Html("<h2>{}</h2>").format(text)
 
 
 def picture(draw: Callable[..., None], alt: str, height: float = 3.4) -> Html:
-    """A figure as an embedded image. ``draw`` is called with ``ax``."""
+    """A figure as an embedded image. ``draw`` is called with ``ax``.
+
+    Examples
+    --------
+    >>> view = picture(lambda ax: ax.plot([1, 4, 9]), alt="A rising line")
+    >>> 'alt="A rising line"' in view
+    True
+    """
     figure, image = Figure(figsize=(7, height), layout="constrained"), io.BytesIO()
     draw(ax=figure.subplots())
     figure.savefig(image, format="png", dpi=150)
@@ -231,5 +279,11 @@ def picture(draw: Callable[..., None], alt: str, height: float = 3.4) -> Html:
 
 
 def page(title: str, parts: Iterable[str]) -> str:
-    """A self-contained web page of views and paragraphs. It loads nothing and runs no script."""
+    """A self-contained web page of views and paragraphs. It loads nothing and runs no script.
+
+    Examples
+    --------
+    >>> "<title>Picks</title>" in page("Picks", [heading("For Ann"), "Nothing yet."])
+    True
+    """
     return str(_views().page(title, list(parts)))

@@ -17,7 +17,13 @@ from thesislib.mir.ridge import ridge
 
 
 class AverageRating(BagRegressor):
-    """Always the mean training rating."""
+    """Always the mean training rating.
+
+    Examples
+    --------
+    >>> AverageRating().fit([[[0]], [[1]]], [2, 5]).predict([[[9]]])
+    array([3.5])
+    """
 
     def _fit_one(self, bags: Bags, y: Array) -> tuple[Any, ...]:
         return np.zeros(bags.width), y.mean()
@@ -118,6 +124,12 @@ class Clustering(BagRegressor):
     n_clusters : int
     penalty : float
     random_state : int
+
+    Examples
+    --------
+    >>> bags = [[[1.0, 0], [0, 9]], [[2.0, 0], [0, 8]], [[3.0, 0], [0, 9]]]
+    >>> Clustering(n_clusters=2, penalty=0.001).fit(bags, [1, 2, 3]).predict(bags).round(1)
+    array([1., 2., 3.])
     """
 
     def __init__(self, n_clusters: int = 10, penalty: float = 1.0, random_state: int = 0) -> None:

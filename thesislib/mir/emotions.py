@@ -17,6 +17,14 @@ def passage_profiles(rater: AspectRater, talk: Any) -> pd.DataFrame:
 
     ``talk`` is a list of passages, or a text to split into sentences. Sort by a column to rank the
     passages for that emotion (Fig. 5.7).
+
+    Examples
+    --------
+    >>> texts = ["I laughed and laughed.", "It made me cry."] * 10
+    >>> votes = pd.DataFrame({"funny": [1, 0] * 10, "moving": [0, 1] * 10})
+    >>> rater = AspectRater().fit(texts, votes)
+    >>> passage_profiles(rater, ["We all laughed.", "I had to cry."]).idxmax().to_dict()
+    {'funny': 'We all laughed.', 'moving': 'I had to cry.'}
     """
     documents = Documents.of([talk], rater.language)
     if not documents.sentences:
@@ -39,6 +47,15 @@ def similar_by_emotion(
     DataFrame
         ``item``, ``related``, ``rank``, ``score``, and the reason: the ``passage`` and the
         ``related_passage`` whose contributions to the emotions are most alike.
+
+    Examples
+    --------
+    >>> texts = ["I laughed and laughed.", "It made me cry."] * 10
+    >>> votes = pd.DataFrame({"funny": [1, 0] * 10, "moving": [0, 1] * 10})
+    >>> rater = AspectRater().fit(texts, votes)
+    >>> talks = {"a": "We laughed.", "b": "I had to cry.", "c": "They laughed too."}
+    >>> similar_by_emotion(rater, talks, n=1).loc[0, ["item", "related"]].tolist()
+    ['a', 'c']
     """
     given = pd.Series(talks, dtype=object).sort_index()
     documents = Documents.of(given, rater.language)

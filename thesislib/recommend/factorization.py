@@ -135,6 +135,13 @@ class SparseNMF(NMF):
         Make the user factors or the item factors sparse.
     penalty : float
         The thesis's epsilon.
+
+    Examples
+    --------
+    >>> likes = pd.DataFrame({"user": list("aabbcc"), "item": list("xyxyzw")})
+    >>> model = SparseNMF(n_factors=2, side="right").fit(Feedback(likes))
+    >>> model.recommend_from(["x"], n=1)["item"].tolist()
+    ['y']
     """
 
     def __init__(

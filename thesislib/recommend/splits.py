@@ -96,6 +96,14 @@ def split_by_date(feedback: Feedback, cutoff: Any = None, test_share: float = 0.
     """Train on what happened before ``cutoff``, and test on the likes from then on.
 
     By default the cutoff leaves the latest ``test_share`` of the likes.
+
+    Examples
+    --------
+    >>> days = pd.date_range("2024-03-01", periods=10)
+    >>> likes = pd.DataFrame({"user": "ann", "item": range(10), "date": days})
+    >>> split = split_by_date(Feedback(likes), cutoff="2024-03-08")
+    >>> split.train.liked.nnz, split.test.nnz
+    (7, 3)
     """
     _check_share(test_share)
     liked_on = _dates(feedback.like_rows, "likes")

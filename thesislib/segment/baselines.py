@@ -63,6 +63,12 @@ class TopicSegmenter(Segmenter):
         By default as many as there are labels, matched one to one. Otherwise each topic goes to the
         label that it most often occurs with.
     random_state : int
+
+    Examples
+    --------
+    >>> reviews = [["Hot soup, fresh bread.", "Kind waiter, quick service."]] * 20
+    >>> TopicSegmenter().fit(reviews, [["food", "staff"]] * 20).predict([["The soup."]])
+    [['food']]
     """
 
     def __init__(self, n_topics: int | None = None, random_state: int = 0) -> None:

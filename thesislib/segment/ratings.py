@@ -27,6 +27,15 @@ class SegmentedRatings(BaseEstimator):
         informs another. This plays the part of the thesis's structured SVM, for any rating scale.
     penalty : float
     random_state : int
+
+    Examples
+    --------
+    >>> reviews = ["Good soup. Rude staff.", "Bad soup. Kind staff."] * 5
+    >>> stars = pd.DataFrame({"food": [5, 1] * 5, "staff": [1, 5] * 5})
+    >>> SegmentedRatings(penalty=0.01).fit(reviews, stars).predict(reviews[:2]).round()
+       food  staff
+    0   5.0    1.0
+    1   1.0    5.0
     """
 
     def __init__(

@@ -49,7 +49,16 @@ def template_features(model: Any, bags: Any) -> Array:
 def cross_fitted_features(
     model: Any, bags: Any, y: Any, n_folds: int = 5, random_state: int = 0
 ) -> Array:
-    """:func:`template_features` for rated bags, each from a copy that saw none of its ratings."""
+    """:func:`template_features` for rated bags, each from a copy that saw none of its ratings.
+
+    Examples
+    --------
+    >>> from thesislib.mir import APWeights
+    >>> bags = np.random.default_rng(0).random((10, 3, 4))  # 10 bags of 3 sentences
+    >>> ratings = bags.mean(axis=1)[:, :2]
+    >>> cross_fitted_features(APWeights(), list(bags), ratings).shape
+    (30, 8, 2)
+    """
     packed = Bags.of(bags)
     targets = as_targets(y, len(packed))
     features = np.zeros((packed.offsets[-1], len(TEMPLATES), targets.shape[1]))
@@ -64,7 +73,15 @@ def cross_fitted_features(
 
 
 def select_templates(score: Callable[[list[str]], float]) -> pd.DataFrame:
-    """Forward selection: every subset tried, as ``templates`` and ``score``, the best first."""
+    """Forward selection: every subset tried, as ``templates`` and ``score``, the best first.
+
+    Examples
+    --------
+    >>> useful = set(TEMPLATES[:2])
+    >>> tried = select_templates(lambda names: len(useful & set(names)) - 0.1 * len(names))
+    >>> tried["templates"][0] == list(TEMPLATES[:2])
+    True
+    """
     tried: list[tuple[list[str], float]] = [([], score([]))]
     best = None
     while best != (best := max(tried, key=lambda pair: pair[1])[0]):
@@ -76,7 +93,15 @@ def select_templates(score: Callable[[list[str]], float]) -> pd.DataFrame:
 
 
 def template_importance(tried: pd.DataFrame) -> pd.Series:
-    """Fig. 6.3: each template's share of the five best subsets that beat using none."""
+    """Fig. 6.3: each template's share of the five best subsets that beat using none.
+
+    Examples
+    --------
+    >>> first, second = TEMPLATES[:2]
+    >>> tried = pd.DataFrame({"templates": [[first, second], [first], []], "score": [3, 2, 1]})
+    >>> template_importance(tried)[[first, second]].tolist()
+    [1.0, 0.5]
+    """
     plain = tried.loc[tried["templates"].map(len) == 0, "score"].item()
     best = tried.loc[tried["score"] > plain, "templates"].head(5)
     return pd.Series(

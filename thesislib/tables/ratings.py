@@ -12,7 +12,13 @@ log = logging.getLogger("thesislib")
 
 
 def rating_columns(table: pd.DataFrame) -> list[str]:
-    """The columns that look like ratings: mostly numbers up to 10, and not named like an id."""
+    """The columns that look like ratings: mostly numbers up to 10, and not named like an id.
+
+    Examples
+    --------
+    >>> rating_columns(pd.DataFrame({"user_id": ["1"], "food": ["4"], "year": ["2016"]}))
+    ['food']
+    """
     found = []
     for name, column in table.items():
         given = column[~column.str.lower().isin(BLANKS)]
@@ -32,7 +38,14 @@ def rating_columns(table: pd.DataFrame) -> list[str]:
 
 
 def describe_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
-    """Each column's range, how many are rated, and the count of each value if there are few."""
+    """Each column's range, how many are rated, and the count of each value if there are few.
+
+    Examples
+    --------
+    >>> describe_ratings(pd.DataFrame({"food": [5, 5, 3, None]}))
+          rated  min  max  unrated    counts
+    food      3  3.0  5.0        1  3×1  5×2
+    """
 
     def counts(column: pd.Series) -> str:
         seen = column.value_counts().sort_index()
@@ -63,6 +76,11 @@ def read_ratings(
     scale : (low, high), optional
         The true scale. Values outside it count as unrated, and the log says how many there were.
         Without it, zeros that may mean unrated, or two scales in one table, are an error.
+
+    Examples
+    --------
+    >>> read_ratings(pd.DataFrame({"food": ["4", "0", "", "5"]}), missing=[0])["food"].tolist()
+    [4.0, nan, nan, 5.0]
     """
     ratings = columns.apply(to_numbers, decimal=decimal)
     log.info("Ratings found:\n%s", describe_ratings(ratings).to_string(float_format="{:g}".format))

@@ -12,7 +12,13 @@ _TEXT, _BINARY = (".csv", ".tsv", ".jsonl"), (".parquet", ".xlsx")
 
 
 def check_output(path: str | os.PathLike[str]) -> str:
-    """The format that a path asks for, or an error if it names none."""
+    """The format that a path asks for, or an error if it names none.
+
+    Examples
+    --------
+    >>> check_output("picks.tsv.gz")
+    '.tsv'
+    """
     file = Path(path)
     packed = file.suffix.lower() in COMPRESSED
     suffix = (Path(file.stem) if packed else file).suffix.lower()
@@ -24,7 +30,15 @@ def check_output(path: str | os.PathLike[str]) -> str:
 
 
 def as_csv(table: pd.DataFrame, delimiter: str = ",") -> str:
-    """A table as CSV. Text that a spreadsheet would run gets an apostrophe before it."""
+    """A table as CSV. Text that a spreadsheet would run gets an apostrophe before it.
+
+    Examples
+    --------
+    >>> print(as_csv(pd.DataFrame({"text": ["=1+1", "fine"], "score": [-1, 2]})), end="")
+    text,score
+    '=1+1,-1
+    fine,2
+    """
 
     def guarded(cell: object) -> object:
         return f"'{cell}" if isinstance(cell, str) and FORMULA_START.match(cell) else cell
@@ -49,6 +63,14 @@ def write_table(table: pd.DataFrame, path: str | os.PathLike[str]) -> None:
 
     An earlier file is replaced only once the new one is whole. CSV gets a byte-order mark, which
     Excel needs to read UTF-8. Excel reads 007 in a CSV file as 7: write .xlsx to keep such ids.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp()) / "picks.xlsx"
+    >>> write_table(pd.DataFrame({"item": ["007"]}), path)
+    >>> read_table(path)["item"].tolist()
+    ['007']
     """
     suffix = check_output(path)
     with replacing(path) as draft:

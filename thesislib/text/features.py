@@ -35,6 +35,13 @@ class SentenceFeatures(BaseEstimator):
     crossed : bool
         Add the words and embeddings times the polarity, so that a linear model can tell praise of
         the food from praise of the staff.
+
+    Examples
+    --------
+    >>> from thesislib.text.sentences import Documents
+    >>> reviews = Documents.of(["Good soup. Slow service.", "Good value."])
+    >>> SentenceFeatures().fit_transform(reviews).words.shape[0]
+    3
     """
 
     def __init__(

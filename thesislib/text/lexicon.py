@@ -51,7 +51,13 @@ PHRASES = {
 
 @cache
 def default_lexicon() -> dict[str, float]:
-    """VADER's words, emoticons and emoji (MIT licence), with our amendments and phrases."""
+    """VADER's words, emoticons and emoji (MIT licence), with our amendments and phrases.
+
+    Examples
+    --------
+    >>> [default_lexicon()[word] for word in ("superb", "dull")]
+    [3.1, -1.7]
+    """
     locate = distribution("vaderSentiment").locate_file
     words = _two_columns(str(locate("vaderSentiment/vader_lexicon.txt")))
     lexicon = {normalize(word): float(value) for word, value in words}
@@ -69,6 +75,14 @@ def read_mpqa(path: str | os.PathLike[str]) -> dict[str, float]:
     """The MPQA subjectivity lexicon, which the thesis uses: strong clues 2, weak ones 1.
 
     Parts of speech are ignored: a word that is listed several times gets its mean.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp()) / "clues.tff"
+    >>> _ = path.write_text("type=strongsubj word1=dreary priorpolarity=negative")
+    >>> read_mpqa(path)
+    {'dreary': -2.0}
     """
     found: dict[str, list[float]] = {}
     for number, line in enumerate(Path(path).read_text(encoding="utf-8-sig").splitlines(), 1):

@@ -20,6 +20,12 @@ def passage_spans(text: str, window: int = 6) -> list[tuple[int, int]]:
 
     Each gap between sentences gets the similarity, by terms and by embeddings, of the ``window``
     sentences on either side. The deeper valleys are boundaries, at least ``window`` apart.
+
+    Examples
+    --------
+    >>> text = "Bees make honey. " * 3 + "Rockets burn fuel. " * 3
+    >>> text.index("Rockets"), passage_spans(text, window=2)
+    (51, [(0, 50), (51, 107)])
     """
     if window < 1:
         raise ValueError(f"window is a number of sentences, at least 1; got {window}.")
