@@ -30,6 +30,14 @@ def offsets_of(lengths: Iterable[int] | Array) -> Array:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
+def checked_offsets(offsets: Any, n_rows: int) -> Array:
+    """Offsets that cover ``n_rows`` exactly. Compiled loops trust them, and check no bounds."""
+    offsets = np.asarray(offsets, np.int64)
+    if offsets[0] != 0 or offsets[-1] != n_rows or (np.diff(offsets) < 0).any():
+        raise ValueError(f"The offsets must rise from 0 to {n_rows}, the number of rows.")
+    return offsets
+
+
 def owners_of(offsets: Array) -> Array:
     """The run that each element belongs to.
 

@@ -116,3 +116,16 @@ def test_the_authors_published_check(public_data):
     bags, y, *_ = load_thesis_features("ted_comments")
     model = APWeights(weights="raw").fit(bags[:600], y[:600])
     assert np.abs(model.predict(bags[600:]) - y[600:]).mean() == pytest.approx(0.1633, abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("offsets", "targets", "penalty", "cause"),
+    [
+        ([0, 2], [1], 1, "rise from 0 to 3"),
+        ([0, 3], [1, 1], 1, "1 targets"),
+        ([0, 3], [1], 0, "above 0"),
+    ],
+)
+def test_the_weight_step_refuses_what_does_not_fit(offsets, targets, penalty, cause):
+    with pytest.raises(ValueError, match=cause):
+        best_weights([1, 0, 0], offsets, targets, penalty)

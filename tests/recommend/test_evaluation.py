@@ -8,6 +8,8 @@ from sklearn.metrics import ndcg_score
 from thesislib.datasets import make_community
 from thesislib.recommend import (
     EASE,
+    SANN,
+    Feedback,
     ItemKNN,
     TopPopular,
     compare,
@@ -103,3 +105,25 @@ def test_grid_search_is_the_mean_over_folds(community):
     for settings, found in zip(table["settings"], table["MAF"], strict=True):
         own = [evaluate(ItemKNN(**settings).fit(fold.train), fold).metrics["MAF"] for fold in folds]
         assert found == pytest.approx(np.mean(own))
+
+
+def test_a_model_with_other_ids_than_the_splits_is_refused(community):
+    split = split_by_user(community.feedback)
+    likes = split.train.likes
+    fewer = ItemKNN().fit(Feedback(likes[likes["item"] != likes["item"][0]]))
+    with pytest.raises(ValueError, match="items are not the split's"):
+        evaluate(fewer, split)
+    with pytest.raises(ValueError, match="must be users by items"):
+        fewer.rank(np.arange(3), 5, [split.train.liked])
+
+
+def test_a_model_that_saw_the_answers_is_refused(community):
+    whole = community.feedback
+    split = split_by_user(whole)
+    with pytest.raises(ValueError, match=f"fitted on {split.test.nnz} held-out likes"):
+        evaluate(ItemKNN().fit(whole), split)
+    with pytest.raises(ValueError, match="comments on held-out likes"):
+        evaluate(SANN().fit(split_by_user(whole, leak_comments=True).train), split)
+    rebuilt = Feedback(split.train.likes, split.train.comments, split.train.items)
+    own, theirs = (evaluate(SANN().fit(each), split).metrics for each in (split.train, rebuilt))
+    assert own.equals(theirs)

@@ -169,3 +169,12 @@ def test_a_very_long_chain():
 def test_a_length_mismatch_names_the_review():
     with pytest.raises(ValueError, match="Review 1 has 40 sentences but 38 labels"):
         ChainCRF().fit([np.ones((1, 2)), np.ones((40, 2))], [["a"], ["a"] * 38])
+
+
+@pytest.mark.parametrize("infer", [viterbi, forward_backward])
+def test_inference_refuses_shapes_that_do_not_fit(infer):
+    for offsets in ([0, 2], [0, 5], [1, 3], [0, 4, 3]):
+        with pytest.raises(ValueError, match="rise from 0 to 3"):
+            infer(np.ones((3, 2)), np.eye(2), offsets)
+    with pytest.raises(ValueError, match="labels by labels"):
+        infer(np.ones((3, 2)), np.eye(3))

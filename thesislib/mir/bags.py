@@ -9,7 +9,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from thesislib.arrays import Array, Matrix, dense, divide, offsets_of, owners_of, pooling, take_runs
+from thesislib.arrays import (
+    Array,
+    Matrix,
+    checked_offsets,
+    dense,
+    divide,
+    offsets_of,
+    owners_of,
+    pooling,
+    take_runs,
+)
 from thesislib.text.stacked import Stacked
 
 
@@ -29,14 +39,13 @@ class Bags:
     def of(cls, bags: Any, width: int | None = None) -> "Bags":
         """Check packed bags, or pack a list of dense or sparse matrices."""
         packed = bags if isinstance(bags, cls) else cls._pack(bags)
-        rows, offsets = packed.instances, np.asarray(packed.offsets, np.int64)
+        rows = packed.instances
         if isinstance(rows, Stacked):  # only the library's own features come in this form
             return packed
         rows = sparse.csr_array(rows) if sparse.issparse(rows) else np.asarray(rows)
         if rows.dtype not in (np.float32, np.float64):
             rows = rows.astype(float)
-        if offsets[0] != 0 or offsets[-1] != rows.shape[0] or (np.diff(offsets) < 0).any():
-            raise ValueError(f"The offsets must rise from 0 to the {rows.shape[0]} instances.")
+        offsets = checked_offsets(packed.offsets, rows.shape[0])
         if width is not None and rows.shape[1] != width:
             if rows.shape[0]:
                 raise ValueError(f"The model was fitted on {width} features, not {rows.shape[1]}.")

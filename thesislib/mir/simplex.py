@@ -2,18 +2,34 @@
 
 import numba
 import numpy as np
+from numpy.typing import ArrayLike
 
-from thesislib.arrays import Array
+from thesislib.arrays import Array, checked_offsets
 
 
-@numba.njit(cache=True, nogil=True)
-def best_weights(predictions: Array, offsets: Array, targets: Array, penalty: float) -> Array:
+def best_weights(
+    predictions: ArrayLike, offsets: ArrayLike, targets: ArrayLike, penalty: float
+) -> Array:
     """For each bag, the weights on the simplex that minimise ``(y - p @ w)^2 + penalty * |w|``.
 
     At the optimum the weights are the projection of ``t * p`` onto the simplex, where the scalar t
     solves ``penalty * t = 2 * |w| * (y - p @ w)``. The problem is convex, so that root is the
     answer.
+
+    >>> best_weights([1, 0], [0, 2], [1], 0.55).round(2)
+    array([0.8, 0.2])
     """
+    alone, ratings = np.asarray(predictions, float), np.asarray(targets, float)
+    starts = checked_offsets(offsets, len(alone))
+    if ratings.shape != (len(starts) - 1,):
+        raise ValueError(f"Give a list of {len(starts) - 1} targets, one for each bag.")
+    if not penalty > 0:
+        raise ValueError(f"The penalty must be above 0; got {penalty}.")
+    return _best_weights(alone, starts, ratings, float(penalty))
+
+
+@numba.njit(cache=True, nogil=True)
+def _best_weights(predictions: Array, offsets: Array, targets: Array, penalty: float) -> Array:
     weights = np.empty(len(predictions))
     for bag in range(len(targets)):
         start, end = offsets[bag], offsets[bag + 1]

@@ -104,6 +104,9 @@ class Recommender(BaseEstimator):
     ) -> tuple[Array, Array]:
         """The top ``n`` columns and scores of numbered users, less the cells of ``hidden``."""
         check_count(n)
+        hidden, width = list(hidden), len(self.item_ids_)
+        if any(matrix.shape != self.liked_.shape for matrix in hidden):
+            raise ValueError(f"`hidden` must be users by items, {self.liked_.shape}, as in fit.")
         first, *others = [matrix for matrix in hidden if matrix.nnz] or [
             sparse.csr_array(self.liked_.shape)
         ]
@@ -130,7 +133,6 @@ class Recommender(BaseEstimator):
                 n,
             )
 
-        width = len(self.item_ids_)
         columns, scores = (
             np.empty((len(rows), min(n, width)), np.int32),
             np.empty((len(rows), min(n, width))),

@@ -10,6 +10,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
+from sklearn.utils.validation import check_is_fitted
 
 from thesislib.arrays import Array
 from thesislib.progress import progress
@@ -51,6 +52,9 @@ class Evaluation:
 def evaluate(model: Recommender, split: Split, n: int = 50) -> Evaluation:
     """Rank for every user with a held-out like, given a model fitted on ``split.train``.
 
+    A model fitted on ``split.train.subset(...)`` will do too. One that has other users or items, or
+    that has seen what the split holds out, is refused.
+
     Examples
     --------
     >>> from thesislib.datasets import make_community
@@ -60,6 +64,7 @@ def evaluate(model: Recommender, split: Split, n: int = 50) -> Evaluation:
     >>> print(evaluate(ItemKNN().fit(split.train), split, n=10).metrics["recall"].round(2))
     0.37
     """
+    _check_fitted_on(model, split)
     relevant = np.diff(split.test.indptr)
     users = np.flatnonzero(relevant)
     if not len(users):
@@ -192,6 +197,22 @@ def grid_search(
     means = scores.groupby(np.concatenate([own for own in groups.values() for _ in folds])).mean()
     table = pd.DataFrame(settings).join(means).assign(settings=settings)
     return table.sort_values(metric, ascending=False, kind="stable", ignore_index=True)
+
+
+def _check_fitted_on(model: Recommender, split: Split) -> None:
+    check_is_fitted(model)
+    train, advice = split.train, "Fit it on split.train, or on split.train.subset(...)."
+    if not (model.user_ids_.equals(train.user_ids) and model.item_ids_.equals(train.item_ids)):
+        raise ValueError(
+            f"The model's {len(model.user_ids_):,} users and {len(model.item_ids_):,} items are "
+            f"not the split's {train.shape[0]:,} and {train.shape[1]:,}. {advice}"
+        )
+    for what, seen, allowed in (
+        ("held-out likes", model.liked_, train.liked),
+        ("comments on held-out likes", model.commented_, train.commented),
+    ):
+        if seen is not allowed and (count := split.test.multiply(seen > allowed).count_nonzero()):
+            raise ValueError(f"The model was fitted on {count:,} {what}. {advice}")
 
 
 def _splits(

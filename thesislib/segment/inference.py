@@ -1,15 +1,30 @@
-"""Exact inference on chains, given each position's scores and the scores of transitions."""
+"""Exact inference on chains, given each position's scores and the scores of transitions.
+
+``unary`` has a row for each position and a column for each label. ``offsets`` says at which rows
+the chains start and end; without it there is one chain.
+"""
 
 import numba
 import numpy as np
+from numpy.typing import ArrayLike
 
-from thesislib.arrays import Array
+from thesislib.arrays import Array, checked_offsets
+
+
+def viterbi(unary: ArrayLike, transitions: ArrayLike, offsets: ArrayLike | None = None) -> Array:
+    """The label of each position on its chain's best path. Ties go to the lower label.
+
+    >>> viterbi([[2, 0], [0, 1]], [[3, 0], [0, 3]])
+    array([0, 0])
+    """
+    return best_paths(*_checked(unary, transitions, offsets))
 
 
 def forward_backward(
-    unary: Array, transitions: Array, offsets: Array
+    unary: ArrayLike, transitions: ArrayLike, offsets: ArrayLike | None = None
 ) -> tuple[float, Array, Array]:
     """The summed log partition function, each position's marginals, and expected transitions."""
+    unary, transitions, offsets = _checked(unary, transitions, offsets)
     marginals = np.array(unary, np.float64, order="C")
     shift = _subtract_maxima(marginals)
     np.exp(marginals, out=marginals)
@@ -18,6 +33,22 @@ def forward_backward(
     scales, pairs = _forward_backward(marginals, moves, offsets)
     steps = len(unary) - np.count_nonzero(np.diff(offsets))
     return shift + np.log(scales).sum() + steps * float(transitions.max()), marginals, pairs * moves
+
+
+def _checked(
+    unary: ArrayLike, transitions: ArrayLike, offsets: ArrayLike | None
+) -> tuple[Array, Array, Array]:
+    scores, moves = np.asarray(unary), np.asarray(transitions)
+    if scores.ndim != 2 or moves.shape != (scores.shape[1],) * 2 or not moves.size:
+        raise ValueError(
+            "Scores are positions by labels, and transitions are labels by labels; "
+            f"got the shapes {scores.shape} and {moves.shape}."
+        )
+    return (
+        scores,
+        moves,
+        checked_offsets([0, len(scores)] if offsets is None else offsets, len(scores)),
+    )
 
 
 @numba.njit(cache=True, nogil=True)
@@ -68,8 +99,8 @@ def _forward_backward(weights: Array, moves: Array, offsets: Array) -> tuple[Arr
 
 
 @numba.njit(cache=True, nogil=True)
-def viterbi(unary: Array, transitions: Array, offsets: Array) -> Array:
-    """The label of each position on its chain's best path. Ties go to the lower label."""
+def best_paths(unary: Array, transitions: Array, offsets: Array) -> Array:
+    """:func:`viterbi` for other compiled loops, with no check of shapes."""
     k = len(transitions)
     path, best = np.empty(len(unary), np.int64), np.empty(unary.shape)
     for chain in range(len(offsets) - 1):

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from thesislib.arrays import Array
 from thesislib.progress import progress
-from thesislib.segment.inference import viterbi
+from thesislib.segment.inference import best_paths
 
 
 def fit_margin(
@@ -69,7 +69,7 @@ def _steps(
         for before in range(k):
             for label in range(k):
                 transitions[before, label] = moves[ties[before, label]] if len(moves) else 0.0
-        path = viterbi(scores, transitions, np.array([0, n]))
+        path = best_paths(scores, transitions, np.array([0, n]))
 
         # The direction in the dual; `edges` counts transitions relative to the true path's.
         towards, turn = -nodes[first : first + n], -edges[chain]
