@@ -52,6 +52,15 @@ def test_a_student_copy_runs_alone_to_its_assignment(copies, chapter, tmp_path):
     assert said.text == "Task 1: not attempted yet\nTask 2: not attempted yet\n"
 
 
+def test_the_lecturers_page_swaps_chapter_6s_data(copies):
+    page = (ROOT / "book" / "teaching.md").read_text("utf-8")
+    notebook = nbformat.read(copies[5], 4)
+    (cell,) = [cell for cell in notebook.cells if cell.source.startswith("site = make_community")]
+    (cell.source,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    NotebookClient(notebook).execute(cwd=ROOT)
+    assert "not attempted yet" in notebook.cells[-2].outputs[0].text
+
+
 def test_student_copies_can_link_to_the_book(tmp_path):
     write_student_copies(tmp_path, "https://example.org/course")
     text = (tmp_path / "07_conclusion.ipynb").read_text(encoding="utf-8")

@@ -7,6 +7,7 @@ from thesislib import teaching
 from thesislib.datasets import make_community
 from thesislib.mir import APWeights
 from thesislib.recommend import SANN, ContentBased, TopPopular, compare, split_by_user
+from thesislib.segment.inference import forward_backward
 from thesislib.text import TfIdf
 
 RIGHT = "Task 1: correct\nTask 2: correct\n"
@@ -33,17 +34,20 @@ def test_chapter_3(seed, capsys):
 
 
 def shrunk_cosine(a, b, shrinkage):
-    shared = a @ b
+    shared = (a & b).sum()
     return shared and shared / np.sqrt(a.sum() * b.sum()) * shared / (shared + shrinkage)
 
 
 def test_chapter_4(seed, capsys):
-    mine = make_community(300, 150, 0, random_state=seed).feedback
+    mine = make_community(
+        600, 400, 0, likes_per_user=7, comments_per_user=12, random_state=seed
+    ).feedback
     model = {"sigSANN": SANN("sign", own_neighbour=True)}
     kept, removed = (
         compare(model, mine, [split_by_user(mine, leak_comments=keep)])["MAF"].item()
         for keep in (True, False)
     )
+    assert kept / removed > 1.15
     teaching.check_chapter_4(shrunk_cosine, kept / removed, mine)
     teaching.check_chapter_4(lambda a, b, _: shrunk_cosine(a, b, 7), removed / kept, mine)
     assert capsys.readouterr().out == RIGHT + WRONG
@@ -58,11 +62,21 @@ def test_chapter_5(seed, capsys):
     mine = make_community(1, 50, 400, random_state=seed).labelled
     terms = TfIdf(None, weighting="binary").fit(np.concatenate(mine.texts[:300]))
     bags, y = [terms.transform(own).toarray() for own in mine.texts], mine.ratings["content"]
-    model = APWeights(e1=5, e3=10).fit(bags[:300], y[:300])
+    model = APWeights(e1=100, e3=10).fit(bags[:300], y[:300])
     errors, tested = model.predict(bags[300:]) - y[300:], (model, bags[300:], y[300:])
     teaching.check_chapter_5(predict_bag, np.mean(errors**2), *tested)
     teaching.check_chapter_5(lambda bag, a, b, *_: np.mean(bag @ a) + b, errors.mean(), *tested)
     assert capsys.readouterr().out == RIGHT + WRONG
+    assert np.mean(errors**2) < np.mean((y[:300].mean() - y[300:]) ** 2)
+
+    for mistake in (lambda raw: raw, np.abs, lambda raw: np.maximum(raw, 0)):
+
+        def careless(bag, coef, intercept, weight_coef, weight_intercept, mistake=mistake):
+            weights = mistake(bag @ weight_coef + weight_intercept)
+            return weights @ bag @ coef / (weights.sum() or 1) + intercept
+
+        teaching.check_chapter_5(careless, None, *tested)
+        assert "Task 1: not right yet" in capsys.readouterr().out
 
 
 def best_path(unary, transitions):
@@ -83,3 +97,6 @@ def test_chapter_6(seed, capsys):
     teaching.check_chapter_6(best_path, 100 * counts.max() / counts.sum(), labels)
     teaching.check_chapter_6(lambda unary, moves: best_path(unary, moves.T), 50, labels)
     assert capsys.readouterr().out == RIGHT + WRONG
+    share = counts.max() / counts.sum()
+    teaching.check_chapter_6(lambda *chain: forward_backward(*chain)[1].argmax(1), share, labels)
+    assert "not right yet\nTask 2: out by a factor of 100" in capsys.readouterr().out

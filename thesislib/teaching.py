@@ -71,7 +71,7 @@ def check_chapter_4(
     shrunk_cosine: Callable[..., Any], inflation: float | None, feedback: Feedback
 ) -> None:
     """Check Eq. 4.3, and how far a leak inflates MAF."""
-    columns, cases = feedback.liked.toarray().T, []
+    columns, cases = feedback.liked.toarray().T.astype(int), []
     most_liked = np.argsort(columns.sum(axis=1), kind="stable")[-5:]
     for shrinkage in (0, 7):
         model = ItemKNN(shrinkage=shrinkage, max_neighbours=len(columns)).fit(feedback)
@@ -91,27 +91,28 @@ def check_chapter_5(
     predict_bag: Callable[..., Any], test_mse: float | None, model: APWeights, bags: Any, y: Any
 ) -> None:
     """Check Eq. 5.9 and 5.10, and the error on some test bags."""
-    guesses = model.predict(bags)
-    learned = (
-        model.coef_[:, 0],
-        model.intercept_[0],
-        model.weight_coef_[:, 0],
-        model.weight_intercept_[0],
-    )
-    _check_function(
-        predict_bag, [((bag, *learned), guess) for bag, guess in zip(bags, guesses, strict=True)]
-    )
-    self_check("Task 2", test_mse, np.mean((guesses - y) ** 2))
+    cases = []
+    # A fitted model seldom has a weight to clip, so these have some, and then all, below zero.
+    for intercept in (10.0, 0.0, -100.0):
+        varied = deepcopy(model)
+        varied.weight_coef_ = np.random.default_rng(0).normal(size=model.weight_coef_.shape)
+        varied.weight_intercept_ = np.array([intercept])
+        given = model.coef_[:, 0], model.intercept_[0], varied.weight_coef_[:, 0], intercept
+        guesses = varied.predict(bags)
+        cases += [((bag, *given), guess) for bag, guess in zip(bags, guesses, strict=True)]
+    _check_function(predict_bag, cases)
+    self_check("Task 2", test_mse, np.mean((model.predict(bags) - y) ** 2), tolerance=0.006)
 
 
 def check_chapter_6(best_path: Callable[..., Any], baseline: float | None, labels: Any) -> None:
     """Check Viterbi's algorithm, and the share of the commonest label."""
-    rng, cases = np.random.default_rng(sum(map(len, labels))), []
+    rng = np.random.default_rng(sum(map(len, labels)))
+    # The chapter's example, where the best path is not the best label of each sentence.
+    chains = [(np.log([[4, 1], [1, 2]]), np.log([[3, 1], [1, 3]]))]
     for length, n_labels in product((1, 2, 8), (2, 4)):  # short, so that brute force ends too
         unary, moves = rng.normal(size=(length, n_labels)), rng.normal(size=(n_labels, n_labels))
-        for scale in (1, 3):
-            cases.append(((unary, scale * moves), viterbi(unary, scale * moves, np.r_[0, length])))
-    _check_function(best_path, cases)
+        chains += [(unary, moves), (unary, 3 * moves)]
+    _check_function(best_path, [(chain, viterbi(*chain)) for chain in chains])
     shares = pd.Series(np.concatenate(labels)).value_counts(normalize=True)
     self_check("Task 2", baseline, 100 * shares.max(), tolerance=0.1)
 
@@ -121,7 +122,11 @@ def _verdict(answer: Any, expected: Any, tolerance: float) -> str:
         return "not attempted yet"
     if np.shape(answer) != np.shape(expected):
         return f"should have shape {np.shape(expected)}, not {np.shape(answer)}"
-    return "correct" if np.allclose(answer, expected, 0, tolerance) else "not right yet"
+    if np.allclose(answer, expected, 0, tolerance):
+        return "correct"
+    if any(np.allclose(np.multiply(answer, by), expected, 0.01, 0) for by in (100, 0.01)):
+        return "out by a factor of 100: a fraction, or a percentage?"
+    return "not right yet"
 
 
 def _check_function(function: Callable[..., Any], cases: list[tuple[tuple, Any]]) -> None:
