@@ -54,5 +54,6 @@ sphinx:
     autodoc_member_order: bysource
     html_static_path: [book/static]
     html_css_files: [book.css]
+    html_js_files: [book.js]
     html_theme_options:
       navbar_persistent: []

@@ -54,6 +54,15 @@ def save(model: Any, path: str | os.PathLike[str]) -> None:
     The file holds all that the model needs. For a recommender that includes the users' ids, likes
     and quoted comments, so share it as you would the data. A callable of your own, such as an
     encoder, is not saved: :func:`load` asks for it again.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, thesislib
+    >>> from thesislib.mir import AverageRating
+    >>> path = pathlib.Path(tempfile.mkdtemp()) / "mean.model"
+    >>> thesislib.save(AverageRating().fit([[[0]], [[1]]], [2, 5]), path)
+    >>> thesislib.load(path).predict([[[9]]])
+    array([3.5])
     """
     if type(model).__name__ not in _PACKAGES:
         raise TypeError(f"Only thesislib's models can be saved, not a {type(model).__name__}.")

@@ -43,7 +43,9 @@ def test_every_example_in_the_help_runs(run):
 )
 def test_the_how_to_pages_run(run, page):
     blocks = re.findall(
-        r"```(console|python)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL
+        r"```(?:\{code-cell\} )?(console|python)\n(.*?)```",
+        page.read_text(encoding="utf-8"),
+        re.DOTALL,
     )
     assert blocks
     names = {}

@@ -12,6 +12,9 @@ from thesislib.datasets import example
 
 BOOK = Path(__file__).parents[2] / "_build" / "html"
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=1</script> &amp; $5'
+CLIPPED = """[...document.querySelectorAll("article :is(div:has(table), table, div.math)")]
+    .filter(each => each.scrollWidth > each.clientWidth + 1)
+    .map(each => each.innerText.slice(0, 60))"""
 needs_book = pytest.mark.skipif(not BOOK.exists(), reason="needs the built book: make book")
 
 
@@ -91,7 +94,8 @@ def test_every_page_renders_its_maths_and_fits_a_phone(visit):
     formulas = 0
     for path in sorted([*BOOK.glob("book/**/*.html"), *BOOK.glob("notebooks/**/*.html")]):
         page = visit(path)
-        page.evaluate("window.MathJax?.startup?.promise")
+        page.wait_for_selector("body[data-fitted]")
+        assert page.evaluate(CLIPPED) == [], path
         assert page.locator(".math:not(:has(mjx-container)), mjx-merror").count() == 0, path
         assert page.locator("article img:not([alt]), article img[alt$='.png']").count() == 0, path
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, path

@@ -27,6 +27,8 @@ class ThesisFeatures(NamedTuple):
 def load_thesis_features(name: str) -> ThesisFeatures:
     """The 1,200 bags of Tables 5.2 to 5.4 for one of ``FEATURE_SETS``.
 
+    Those are ted_comments, ted_comments_tfidf, audible and ratebeer_es.
+
     Examples
     --------
     >>> load_thesis_features("audible").ratings.shape

@@ -75,9 +75,12 @@ def load_finegrained() -> Reviews:
 def load_oposum(domain: str) -> Reviews:
     """100 reviews of one domain, cut into segments, each with the first of its human labels.
 
+    ``OPOSUM_DOMAINS`` are bags_and_cases, bluetooth, boots, keyboards, tv and vacuums.
+
     Examples
     --------
-    >>> pd.Series(load_oposum("boots").labels).explode().value_counts().head(3).to_dict()
+    >>> labels = pd.Series(load_oposum("boots").labels).explode()
+    >>> labels.value_counts().head(3).to_dict()
     {'none': 566, 'comfort': 229, 'size': 103}
     """
     if domain not in OPOSUM_DOMAINS:
