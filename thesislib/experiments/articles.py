@@ -23,9 +23,9 @@ from thesislib.tuning import Grid, search
 _articles = cache(load_citeulike)
 _SIZES = {
     "TF-IDF": [0],
-    "LSI": [50, 100, 200, 400],
+    "LSI": [50, 100, 200, 400, 800],
     "RP": [3000],
-    "LDA": [50, 100],
+    "LDA": [50, 100, 200],
     "ESA": [1000],
     "Embeddings": [0],
 }
@@ -79,7 +79,7 @@ def warm(run: Run) -> Iterator[Row]:
         yield from _tuned(bench, method, method, _K)
     for method in ("TF-IDF", "LSI"):
         yield from _tuned(bench, f"uCF({method})", method, {**_K, "bias": ["thesis", "popularity"]})
-    grid = {**_K, "shrinkage": [2, 10, 100], "vectors": ["corating", "users"]}
+    grid = {**_K, "shrinkage": [0, 2, 10, 100], "vectors": ["corating", "users"]}
     yield from bench.test(
         "CF(PC)", ItemKNN(similarity="pearson", bias="thesis", normalize=True), grid
     )

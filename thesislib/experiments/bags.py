@@ -25,7 +25,11 @@ from thesislib.tuning import Grid, folds
 
 _L2: Grid = {"penalty": [0.3, 1, 3, 10, 30, 100, 300]}
 _L1: Grid = {"penalty": [0.1, 0.3, 0.6, 1, 3, 10]}
-_APW: Grid = {"e1": [0.01, 0.1, 1, 10], "e2": [0.3, 1, 2, 4, 10, 30], "e3": [1, 10, 100, 1000]}
+_APW: Grid = {
+    "e1": [0.01, 0.1, 1, 10, 100, 1000],
+    "e2": [0.3, 1, 2, 4, 10, 30],
+    "e3": [0.1, 1, 10, 100, 1000, 10000],
+}
 
 
 class DocumentRidge(BaseEstimator):
@@ -55,13 +59,16 @@ _MODELS: dict[str, tuple[Any, Grid]] = {
         for kind in (Aggregated, Instance, Prime)
         for norm, regressor, grid in (("l1", "lasso", _L1), ("l2", "svr", _L2))
     },
-    "Clustering (l2)": (Clustering(), {"n_clusters": [2, 5, 10], "penalty": [1, 3, 10, 30]}),
+    "Clustering (l2)": (
+        Clustering(),
+        {"n_clusters": [2, 5, 10], "penalty": [0.1, 0.3, 1, 3, 10, 30, 100]},
+    ),
     "APWeights": (APWeights(), _APW),
     "APWeights, raw weights": (APWeights(weights="raw"), _APW),
     "document ridge": (DocumentRidge(), {"penalty": [0.3, 0.6, 1, 2, 4, 10]}),
     "AttentionMIR": (
         AttentionMIR(size_power=0.5, tol=1e-3),
-        {"alpha": [1, 3, 10, 30, 100], "attention_alpha": [3, 10, 30, 300]},
+        {"alpha": [0.3, 1, 3, 10, 30, 100, 300], "attention_alpha": [1, 3, 10, 30, 300, 3000]},
     ),
 }
 

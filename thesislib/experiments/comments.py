@@ -40,8 +40,8 @@ _MAPPINGS = {
 _NEIGHBOURS: Grid = {
     "bias": ["popularity", "thesis"],
     "vectors": ["users", "corating"],
-    "shrinkage": [3, 10, 25, 60, 150, 400],
-    "k": [3, 25, 200],
+    "shrinkage": [0, 1, 3, 10, 25, 60, 150, 400],
+    "k": [3, 25, 200, 1000],
     "similarity": ["pearson", "cosine"],
 }
 
@@ -81,7 +81,7 @@ def recommenders(dataset: str, run: Run) -> Iterator[Row]:
     for label, negatives in _ASSUMPTIONS.items():
         yield from bench.test(f"NN({label})", ItemKNN(negatives=negatives), _NEIGHBOURS)
     yield from bench.test("SVD", PureSVD(), {"n_factors": [1, 2, 5, 10, 20, 50, 100, 200]})
-    factors = [2, 5, 15, 40] if dataset != "citeulike" else [20, 50, 100]
+    factors = [1, 2, 5, 15, 40] if dataset != "citeulike" else [20, 50, 100]
     yield from bench.test("NMF", NMF(), {"n_factors": factors})
     sparse = SparseNMF(**run.settings["NMF"])
     yield from bench.test("SNMF", sparse, {"side": ["left", "right"], "penalty": [0.01, 1]})
@@ -93,10 +93,10 @@ def recommenders(dataset: str, run: Run) -> Iterator[Row]:
     als: Grid = {
         "regularization": [1, 10, 30, 100],
         "alpha": [1, 3, 10, 30],
-        "factors": [2, 8, 32, 128, 256],
+        "factors": [2, 8, 32, 128, 256, 512],
     }
     yield from bench.test("implicit ALS", ImplicitALS(), als)
-    bm25: Grid = {"K": [20, 100, 400, 2000], "K1": [0.3, 1.2, 5, 100], "B": [0, 0.25, 0.5, 0.75, 1]}
+    bm25: Grid = {"K": [20, 100, 400, 3000], "K1": [0.3, 1.2, 5, 100], "B": [0, 0.25, 0.5, 0.75, 1]}
     yield from bench.test("implicit BM25", ImplicitBM25(), bm25)
     yield from bench.test("Hybrid", Hybrid())
 

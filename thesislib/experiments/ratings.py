@@ -18,7 +18,7 @@ from thesislib.text.sentences import Documents
 from thesislib.tuning import Grid, folds
 
 RIDGE_GRID: Grid = {
-    "penalty": [0.1, 0.3, 0.6, 1, 3, 10],
+    "penalty": [0.003, 0.01, 0.03, 0.1, 0.3, 0.6, 1, 3, 10],
     "min_df": [1, 2, 5],
     "stem": [None, "english"],
 }

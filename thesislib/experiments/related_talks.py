@@ -24,7 +24,12 @@ _PUBLISHED = {
     "LDA": ((*_TEXT, "event", "speaker"), 200),
     "ESA": (_TEXT, 500),
 }
-_SIZES = {"LSI": [100, 200, 400, 800], "RP": [2000, 5000], "LDA": [50, 200], "ESA": [500, 3000]}
+_SIZES = {
+    "LSI": [100, 200, 400, 800],
+    "RP": [2000, 5000],
+    "LDA": [50, 200, 400],
+    "ESA": [150, 500, 3000],
+}
 
 
 def link_split(split: int) -> tuple[pd.DataFrame, pd.DataFrame]:

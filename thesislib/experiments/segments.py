@@ -42,8 +42,9 @@ from thesislib.text.sentences import Documents
 from thesislib.text.stacked import Stacked
 from thesislib.tuning import Grid, folds
 
-_CRF_GRID: Grid = {"alpha": [0.01, 0.03, 0.1, 0.3, 1]}
-_CRFSUITE_GRID: Grid = {"unit": [True, False], "c2": [0.01, 0.03, 0.1, 0.3, 1, 3], "c1": [0, 0.1]}
+_PENALTIES = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
+_CRF_GRID: Grid = {"alpha": _PENALTIES}
+_CRFSUITE_GRID: Grid = {"unit": [True, False], "c2": _PENALTIES, "c1": [0, 0.1, 0.3, 1]}
 
 
 class _Corpus:
@@ -241,7 +242,7 @@ def lounges(run: Run) -> Iterator[Row]:
         ]
 
     yield row("majority", "labels", _majority(corpus))
-    grid: Grid = {"diverse": [False, True], "model__e3": [1, 10, 100]}
+    grid: Grid = {"diverse": [False, True], "model__e3": [1, 10, 100, 1000]}
     saliency = run.tuned("saliency", SaliencySegmenter(APWeights()), grid, on_development, 1).fit(
         others, ratings
     )
@@ -263,7 +264,7 @@ def lounges(run: Run) -> Iterator[Row]:
         )
         yield row(f"LDA with {topics or 'k'} topics", "labels", corpus.tested(model))
     yield row("PALE LAGER with 10 labelled reviews", "few labels", pale_lager(10, PaleLager()))
-    grid = {"alpha": [0.03, 0.1, 0.3, 1]}
+    grid = {"alpha": [0.01, 0.03, 0.1, 0.3, 1]}
     full = run.tuned(
         "PALE LAGER", PaleLager(), grid, lambda own: corpus.validate(own, corpus.texts)
     )
@@ -313,7 +314,7 @@ def lounge_ratings(run: Run) -> Iterator[Row]:
     def apweights(model: APWeights, a: Array, b: Array) -> Array:
         return 5 * model.fit(bags.take(a), truth[a] / 5).predict(bags.take(b)).clip(0.2, 1)
 
-    grid: Grid = {"e1": [0.1, 1, 10], "e2": [0.1, 0.3, 1], "e3": [10, 100, 1000]}
+    grid: Grid = {"e1": [0.1, 1, 10, 100, 1000], "e2": [0.1, 0.3, 1], "e3": [1, 10, 100, 1000]}
     tuned = run.tuned(
         "APWeights",
         APWeights(),
