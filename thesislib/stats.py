@@ -28,6 +28,8 @@ def mean_interval(values: ArrayLike) -> Estimate:
     [2.0, -0.48, 4.48, 0.07]
     """
     sample = np.asarray(values, float)
+    if sample.ndim != 1:
+        raise ValueError(f"Expected one list of values, not an array of shape {sample.shape}.")
     mean, n = float(sample.mean()), len(sample)
     if n < 2:
         return Estimate(mean, np.nan, np.nan, np.nan)
@@ -59,6 +61,11 @@ def summarize(
     difference's interval, and its p-value. Rows of one split are averaged first.
     """
     keys = [by] if isinstance(by, str) else list(by)
+    for column in (*keys, "split", metric):
+        if column not in results:
+            raise ValueError(f"The results need a column {column!r}; they have {list(results)}.")
+    if versus is not None and not results[keys[-1]].eq(versus).any():
+        raise ValueError(f"No row has {versus!r} as its {keys[-1]}.")
     means = results.groupby([*keys, "split"], sort=False)[metric].mean()
     splits = {key: part.droplevel(keys) for key, part in means.groupby(keys, sort=False)}
     rows = []

@@ -133,6 +133,8 @@ class _Writer:
                 return "objects", value.tolist()
             self.arrays.append(value)
             return "array", len(self.arrays) - 1
+        if isinstance(value, pd.api.extensions.ExtensionArray):
+            return "objects", list(value)
         if sparse.issparse(value):
             rows = value.tocsr()
             return "csr", [rows.data, rows.indices, rows.indptr, list(rows.shape)]
@@ -144,7 +146,7 @@ class _Writer:
             return "frame", [{key: value[key].to_numpy() for key in value}, value.index]
         if isinstance(value, dict):
             return "dict", [list(value), list(value.values())]
-        if isinstance(value, tuple | frozenset):
+        if isinstance(value, tuple | set | frozenset):
             return "tuple" if isinstance(value, tuple) else "frozenset", list(value)
         if isinstance(value, datetime.date):
             return "time" if isinstance(value, datetime.datetime) else "date", value.isoformat()

@@ -79,5 +79,5 @@ def test_mpqa_format(tmp_path):
 
 def test_any_callable_is_checked():
     assert polarity(["ab"], lambda texts: [len(text) for text in texts]).tolist() == [2]
-    with pytest.raises(ValueError, match="one finite number"):
+    with pytest.raises(ValueError, match="not a finite number"):
         polarity(["a"], lambda texts: [np.nan])

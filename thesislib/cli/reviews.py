@@ -99,7 +99,6 @@ def rate(options: Namespace) -> Result:
     model, texts = load_model(options.model, AspectRater, "train-rater"), _reviews(options)
     if options.explain:
         table = model.explain_all(texts)
-        table["review"] = texts.index[table["review"]]
     else:
         table = (
             model.predict_interval(texts)
@@ -174,7 +173,6 @@ def segment(options: Namespace) -> Result:
     """Each sentence with its aspect."""
     model, texts = load_model(options.model, Segmenter, "train-segmenter"), _reviews(options)
     table = model.segment(texts)
-    table["review"] = texts.index[table["review"]]
 
     def report() -> str:
         from thesislib import display

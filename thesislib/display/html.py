@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from thesislib.display.style import GREY, PALETTE
 from thesislib.mir import AspectRater, passage_profiles
 from thesislib.recommend import Recommender
-from thesislib.recommend.ids import listed
+from thesislib.recommend.ids import check_choice, listed
 from thesislib.segment.base import Segmenter, is_aspect
 from thesislib.text.sentences import Documents
 from thesislib.text.tokens import WORD
@@ -121,7 +121,8 @@ def rated_review(rater: AspectRater, text: Any, aspects: Sequence[Any] | None = 
     effects = rater.word_effects(word for word in words if not _FUNCTION_WORD.fullmatch(word))
     telling = np.sign(effects) * (effects.abs() > 0.2 * np.ptp(rater.model_.range_, axis=0))
     views = []
-    for aspect in rater.aspects_ if aspects is None else aspects:
+    for aspect in rater.aspects_ if aspects is None else listed(aspects):
+        check_choice("aspect", aspect, rater.aspects_)
         *rows, base = table[table["aspect"] == aspect].to_dict("records")
         for row in rows:
             # Only words that pull the way their sentence does: not "good" in "not good".

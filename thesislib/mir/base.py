@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from thesislib.alignment import check_same_order
 from thesislib.arrays import Array
 from thesislib.mir.bags import Bags, as_targets
 
@@ -24,6 +25,7 @@ class BagRegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, bags: Any, y: Any) -> Self:
         """Learn from a list of matrices, or from :class:`Bags`."""
+        check_same_order(bags, y=y)
         packed = Bags.of(bags)
         targets = as_targets(y, len(packed))
         self.mean_, self.flat_ = np.nanmean(targets, axis=0), np.ndim(y) == 1

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import special
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
@@ -42,6 +43,8 @@ class LogisticMIR(ClassifierMixin, BaseEstimator):
     def fit(self, bags: Any, y: Any) -> Self:
         """Learn from bags with one of two labels each."""
         packed = Bags.of(bags)
+        for bag in np.flatnonzero(pd.isna(np.asarray(y)))[:1]:
+            raise ValueError(f"Bag {bag} has no label. Leave it out.")
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) != 2 or labels.shape != (len(packed),):
             raise ValueError(

@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from thesislib.alignment import check_same_order, row_labels
 from thesislib.arrays import Array, owners_of
 from thesislib.mir.attention import AttentionMIR
 from thesislib.mir.bags import Bags, as_targets
@@ -75,6 +76,7 @@ class AspectRater(BaseEstimator):
 
         Rows are matched by position. NaN means unrated.
         """
+        check_same_order(texts, ratings=ratings)
         documents = Documents.of(texts, self.language)
         targets = as_targets(ratings, len(documents))
         self.aspects_ = pd.DataFrame(ratings).columns
@@ -138,7 +140,7 @@ class AspectRater(BaseEstimator):
         return self.explain_all([text]).drop(columns="review")
 
     def explain_all(self, texts: Iterable[Any]) -> pd.DataFrame:
-        """:meth:`explain` for many reviews, with each one's position in ``review``."""
+        """:meth:`explain` for many reviews; ``review`` is a label in a Series, or a position."""
         documents = Documents.of(texts, self.language)
         bags, n = self.bags(documents), len(documents)
         weights, parts = self.model_.decompose(bags)
@@ -150,7 +152,7 @@ class AspectRater(BaseEstimator):
         rows, aspects = rows[order], aspects[order]
         return pd.DataFrame(
             {
-                "review": reviews[rows],
+                "review": row_labels(texts, reviews[rows]),
                 "aspect": self.aspects_[aspects],
                 "sentence": sentences[rows],
                 "start": spans[rows, 0],
@@ -164,7 +166,7 @@ class AspectRater(BaseEstimator):
 
     def word_effects(self, words: Iterable[str]) -> pd.DataFrame:
         """What each word, as a review by itself, adds to each rating over an empty sentence."""
-        listed = list(words)
+        listed = [words] if isinstance(words, str) else list(words)
         ratings = self.predict([[word] for word in ["", *listed]])
         return (ratings.iloc[1:] - ratings.iloc[0]).set_axis(listed)
 

@@ -16,7 +16,7 @@ from thesislib.arrays import Array
 from thesislib.progress import progress
 from thesislib.recommend.base import Recommender
 from thesislib.recommend.feedback import Feedback
-from thesislib.recommend.ids import check_choice, check_count
+from thesislib.recommend.ids import check_choice, check_count, listed
 from thesislib.recommend.metrics import curves, hits_in, per_user, with_f_measures
 from thesislib.recommend.splits import Split, split_by_date, split_by_item, split_by_user
 from thesislib.stats import bootstrap_means
@@ -126,6 +126,8 @@ def compare(
     popular  0.07            0.00             0.00
     kNN      0.09            0.01             0.02
     """
+    if not isinstance(models, Mapping):
+        raise TypeError('`models` needs a name for each model, as in {"EASE": EASE()}.')
     baseline = next(iter(models), "") if baseline is None else baseline
     check_choice("baseline", baseline, list(models))
     check_choice("metric", metric, METRICS)
@@ -183,8 +185,8 @@ def grid_search(
     """
     check_choice("metric", metric, METRICS)
     grids = [grid] if isinstance(grid, Mapping) else grid
-    settings = list(ParameterGrid([{name: list(each[name]) for name in each} for each in grids]))
-    folds = list(splits)
+    settings = list(ParameterGrid([{name: listed(each[name]) for name in each} for each in grids]))
+    folds = _given(splits)
     groups: dict[tuple[tuple[str, int], ...], list[int]] = {}
     for at, each in enumerate(settings):  # settings that differ only after fitting share one fit
         free = clone(model).set_params(**each).scoring_parameters()
@@ -219,7 +221,7 @@ def _splits(
     feedback: Feedback, split: str | Sequence[Split], count: int, min_likes: int, seed: int
 ) -> list[Split]:
     if not isinstance(split, str):
-        return [split] if isinstance(split, Split) else list(split)
+        return _given(split)
     check_choice("split", split, ["user", "item", "date"])
     check_count(count, "n_splits")
     seeds = range(seed, seed + count)
@@ -228,6 +230,13 @@ def _splits(
     if split == "item":
         return [split_by_item(feedback, random_state=each) for each in seeds]
     return [split_by_date(feedback)]
+
+
+def _given(splits: Split | Iterable[Split]) -> list[Split]:
+    found = [splits] if isinstance(splits, Split) else list(splits)
+    if not found:
+        raise ValueError("There are no splits. To use folds_by_user(...) twice, make it a list.")
+    return found
 
 
 def _run(work: Callable[..., Any], jobs: list[tuple[Any, ...]], n_jobs: int | None) -> list[Any]:

@@ -1,8 +1,9 @@
 """Likes, comments and item descriptions, checked and numbered."""
 
 import copy
+from collections.abc import Callable
 from functools import cached_property
-from typing import Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from thesislib.arrays import Array, owners_of
 from thesislib.recommend.ids import number_ids, require_columns
 from thesislib.text.rules import Classifier, polarity
 from thesislib.text.tokens import as_texts
+
+Selector: TypeAlias = Array | Callable[[pd.DataFrame], Any]
 
 
 class Feedback:
@@ -171,16 +174,29 @@ class Feedback:
         ]
         return pd.DataFrame(rows, list(groups))
 
-    def subset(self, likes: Array | None = None, comments: Array | None = None) -> Self:
-        """The same users and items, with only the likes and comments that two masks select."""
+    def subset(self, likes: Selector | None = None, comments: Selector | None = None) -> Self:
+        """The same users and items, with only some of the likes and comments.
+
+        Each argument is a function from the table :attr:`likes` or :attr:`comments` to a mask, or
+        a boolean array over that table's rows. Those are in order of user and item, and not in the
+        order of the table that you gave.
+
+        Examples
+        --------
+        >>> feedback = Feedback(pd.DataFrame({"user": ["bo", "ann"], "item": [7, 8]}))
+        >>> feedback.subset(lambda likes: likes["user"] == "bo").likes["item"].tolist()
+        [7]
+        """
         part = copy.copy(self)
         for cached in ("liked", "commented"):
             vars(part).pop(cached, None)
         if likes is not None:
-            part.like_rows = self.like_rows[likes].reset_index(drop=True)
+            kept = self._mask(likes, self.like_rows, "likes")
+            part.like_rows = self.like_rows[kept].reset_index(drop=True)
         if comments is not None:
-            part.comment_rows = self.comment_rows[comments].reset_index(drop=True)
-            part._polarity = None if self._polarity is None else self._polarity[comments]
+            kept = self._mask(comments, self.comment_rows, "comments")
+            part.comment_rows = self.comment_rows[kept].reset_index(drop=True)
+            part._polarity = None if self._polarity is None else self._polarity[kept]
         return part
 
     def __repr__(self) -> str:
@@ -203,6 +219,17 @@ class Feedback:
             order[shared] = tied.index
             order = np.delete(order, shared[tied.duplicated(["user", "item", *columns])])
         return rows.iloc[order].reset_index(drop=True)
+
+    def _mask(self, selector: Selector, rows: pd.DataFrame, name: str) -> Array:
+        if isinstance(selector, pd.Series):
+            raise TypeError(
+                f"A Series may follow your own table's order, which the {name} do not keep. Pass "
+                f"a function, as in subset({name}=lambda rows: rows['user'] != 'ann')."
+            )
+        mask = np.asarray(selector(self._named(rows)) if callable(selector) else selector)
+        if mask.dtype != bool or mask.shape != (len(rows),):
+            raise ValueError(f"`{name}` needs True or False for each of the {len(rows):,} {name}.")
+        return mask
 
     def _named(self, rows: pd.DataFrame) -> pd.DataFrame:
         return rows.assign(user=self.user_ids[rows["user"]], item=self.item_ids[rows["item"]])

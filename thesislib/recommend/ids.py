@@ -27,13 +27,9 @@ def number_ids(kind: str, columns: Sequence[pd.Series]) -> tuple[pd.Index, list[
     """The distinct ids of several columns in order, and each column as positions among them."""
     factors = [pd.factorize(column) for column in columns]
     distinct = [pd.Index(np.asarray(found), tupleize_cols=False) for _, found in factors]
-    if any(
-        found.dtype.kind in "iu" for found in distinct
-    ):  # pandas turns ids with gaps into floats
-        distinct = [
-            own.astype(np.int64) if own.dtype.kind == "f" and (own % 1 == 0).all() else own
-            for own in distinct
-        ]
+    kinds = {found.dtype.kind for found in distinct if len(found)}
+    if len(kinds) > 1 and kinds & set("iu"):
+        distinct = [_as_integers(kind, found) for found in distinct]
     filled = [found for found in distinct if len(found)] or distinct
     try:
         ids = filled[0].append(filled[1:]).unique().sort_values().rename(kind)
@@ -45,6 +41,18 @@ def number_ids(kind: str, columns: Sequence[pd.Series]) -> tuple[pd.Index, list[
         ) from None
     places = [ids.get_indexer(found).astype(np.int32) for found in distinct]
     return ids, [place[codes] for place, (codes, _) in zip(places, factors, strict=True)]
+
+
+def _as_integers(kind: str, ids: pd.Index) -> pd.Index:
+    """Whole numbers as one exact type. pandas makes floats of ids with gaps, or of mixed signs."""
+    if ids.dtype.kind == "f" and (abs(ids) >= 2**53).any():
+        raise ValueError(
+            f"Some {kind} ids are floats as large as {abs(ids).max():.3g}, which have lost their "
+            "last digits. Read that column as text or as integers."
+        )
+    if ids.dtype.kind in "fu" and (ids % 1 == 0).all():
+        return ids.astype(np.int64 if (ids < 2**63).all() else object)
+    return ids
 
 
 def listed(ids: Any) -> list[Any]:

@@ -87,7 +87,11 @@ def ranking_metrics(ranked: pd.DataFrame, truth: pd.DataFrame, n: int = 10) -> p
     require_columns(truth, "truth", [query, answer])
     if truth.empty:
         raise ValueError("`truth` has no rows, so there is nothing to measure.")
+    if (odd := (ranked["rank"] < 1) | (ranked["rank"] % 1 != 0)).any():
+        raise ValueError(f"Ranks are whole numbers from 1; got {ranked['rank'][odd].iloc[0]}.")
     ranked = ranked[ranked["rank"] <= n].sort_values("rank").drop_duplicates([query, answer])
+    for who, rank in ranked.loc[ranked.duplicated([query, "rank"]), [query, "rank"]].to_numpy()[:1]:
+        raise ValueError(f"The list of {who!r} has two items at rank {rank}. Break the ties.")
     queries, rows = number_ids(query, [ranked[query], truth[query]])
     answers, columns = number_ids(answer, [ranked[answer], truth[answer]])
     shape = len(queries), len(answers)

@@ -10,6 +10,7 @@ from scipy import sparse, special
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from thesislib.alignment import check_same_order
 from thesislib.arrays import Array, Matrix, dense, map_blocks, picked_dots, product, unit_rows
 from thesislib.recommend.base import ranked_table
 from thesislib.recommend.blend import fit_blend
@@ -286,10 +287,15 @@ def _describe(graph: sparse.csr_array, hubness: Array) -> dict[str, Any]:
 
 
 def _own_vectors(vectors: Matrix, items: pd.DataFrame, ids: pd.Index) -> Array:
-    given = dense(vectors).astype(np.float32)
+    listed = items.get("item", items.index)
+    if isinstance(vectors, pd.Series | pd.DataFrame) and not vectors.index.equals(items.index):
+        by_id = vectors.index.isin(listed).all()
+        check_same_order(pd.Index(listed) if by_id else items, vectors=vectors)
+    given = dense(vectors.tolist() if isinstance(vectors, pd.Series) else vectors).astype(
+        np.float32
+    )
     if given.ndim != 2 or len(given) != len(items) or not np.isfinite(given).all():
         raise ValueError(
             f"`vectors` needs a row of finite numbers for each of the {len(items)} items."
         )
-    listed = items.get("item", items.index)
     return unit_rows(given[np.unique(ids.get_indexer(listed), return_index=True)[1]])

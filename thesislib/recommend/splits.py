@@ -110,6 +110,8 @@ def split_by_date(feedback: Feedback, cutoff: Any = None, test_share: float = 0.
     if cutoff is None:
         cutoff = liked_on.sort_values().iloc[int((1 - test_share) * len(liked_on))]
     elif not pd.api.types.is_numeric_dtype(liked_on):
+        if pd.api.types.is_number(cutoff):
+            raise ValueError(f"The cutoff must be a date, such as '2024-03-01'; got {cutoff}.")
         cutoff = pd.to_datetime(cutoff, utc=True)
     earlier = feedback
     if len(feedback.comment_rows):

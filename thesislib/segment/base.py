@@ -9,9 +9,10 @@ from sklearn.base import BaseEstimator
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 from sklearn.utils.validation import check_is_fitted
 
+from thesislib.alignment import check_same_order, row_labels
 from thesislib.arrays import Array, owners_of
 from thesislib.segment.assignment import diverse_labels, summary_sentences
-from thesislib.segment.labels import number_labels
+from thesislib.segment.labels import check_spelling, number_labels
 from thesislib.text.sentences import Documents
 
 # Labels that name no aspect. They are never forced on a review, nor put in a summary.
@@ -37,7 +38,8 @@ def task_metrics(
 
     ``accuracy`` and ``macro-F1`` of the segmentation. ``summary``: of the aspects that a review
     does discuss, the share whose chosen sentence has that label. ``PR AUC`` and ``ROC AUC`` of
-    ranking all the sentences for an aspect, averaged over aspects.
+    ranking all the sentences for an aspect, averaged over aspects. Reviews whose labels are None
+    are left out.
 
     Examples
     --------
@@ -46,7 +48,11 @@ def task_metrics(
     >>> found[["accuracy", "summary"]].to_dict()
     {'accuracy': 50.0, 'summary': 100.0}
     """
+    labels = list(labels)
     found, codes = number_labels(labels, np.array([len(own) for own in scores]))
+    check_spelling(found, classes)
+    scores = [own for own, given in zip(scores, labels, strict=True) if given is not None]
+    codes = codes[codes >= 0]
     known = {label: at for at, label in enumerate(classes)}
     truth = np.array([known.get(label, len(known) + at) for at, label in enumerate(found)])[codes]
     guessed, aspects = decode(scores, classes, diverse), np.flatnonzero(is_aspect(classes))
@@ -87,11 +93,14 @@ class Segmenter(BaseEstimator):
         return documents.regroup(self.classes_[chosen].tolist())
 
     def segment(self, reviews: Iterable[Any]) -> pd.DataFrame:
-        """``review``, ``aspect``, ``sentence``, ``start``, ``end`` and ``probability``."""
+        """``review``, ``aspect``, ``sentence``, ``start``, ``end`` and ``probability``.
+
+        ``review`` is the review's label if the reviews are a Series, and else its position.
+        """
         documents = Documents.of(reviews, self.language)
         scores = self.predict_proba(documents)
         chosen = decode(scores, self.classes_, self.diverse_)
-        return self._table(documents, scores, np.arange(len(chosen)), chosen)
+        return self._table(reviews, documents, scores, np.arange(len(chosen)), chosen)
 
     def summarize(self, reviews: Iterable[Any], min_probability: float = 0.0) -> pd.DataFrame:
         """For each review and aspect, the sentence that stands for it (Eq. 6.4).
@@ -104,7 +113,7 @@ class Segmenter(BaseEstimator):
         starts = zip(scores, documents.offsets, strict=False)
         rows = [start + summary_sentences(own[:, aspects]) for own, start in starts if len(own)]
         table = self._table(
-            documents, scores, np.array(rows, int).ravel(), np.tile(aspects, len(rows))
+            reviews, documents, scores, np.array(rows, int).ravel(), np.tile(aspects, len(rows))
         )
         return table[table["probability"] >= min_probability].reset_index(drop=True)
 
@@ -123,11 +132,12 @@ class Segmenter(BaseEstimator):
             raise KeyError(f"Unknown aspect {aspect!r}. There are: {self.classes_.tolist()}.")
         aspects = np.flatnonzero(wanted)
         order = np.argsort(-self._flat(scores)[:, aspects], axis=0, kind="stable")[:n]
-        table = self._table(documents, scores, order.T.ravel(), aspects.repeat(len(order)))
+        table = self._table(reviews, documents, scores, order.T.ravel(), aspects.repeat(len(order)))
         return table.assign(rank=np.tile(np.arange(1, len(order) + 1), len(aspects)))
 
     def evaluate(self, reviews: Iterable[Any], labels: Any) -> pd.Series:
         """The metrics of :func:`task_metrics` against known labels."""
+        check_same_order(reviews, labels=labels)
         return task_metrics(self.predict_proba(reviews), self.classes_, labels, self.diverse_)
 
     def _scores(self, documents: Documents) -> Array:
@@ -138,11 +148,11 @@ class Segmenter(BaseEstimator):
         return np.vstack([np.zeros((0, len(self.classes_))), *scores])
 
     def _table(
-        self, documents: Documents, scores: list[Array], rows: Array, chosen: Array
+        self, reviews: Any, documents: Documents, scores: list[Array], rows: Array, chosen: Array
     ) -> pd.DataFrame:
         return pd.DataFrame(
             {
-                "review": owners_of(documents.offsets)[rows],
+                "review": row_labels(reviews, owners_of(documents.offsets)[rows]),
                 "aspect": self.classes_[chosen],
                 "sentence": np.array(documents.sentences, object)[rows],
                 "start": documents.spans[rows, 0],

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from sklearn.base import clone
 
+from thesislib.alignment import check_same_order
 from thesislib.arrays import Array, divide
 from thesislib.mir import APWeights, Bags
 from thesislib.segment.base import Segmenter
@@ -42,6 +43,7 @@ class SaliencySegmenter(Segmenter):
 
     def fit(self, reviews: Iterable[Any], ratings: pd.DataFrame) -> Self:
         """Learn from a column of ratings for each aspect."""
+        check_same_order(reviews, ratings=ratings)
         documents = Documents.of(reviews)
         self.terms_ = TfIdf(weighting="binary", min_df=2)
         bags = Bags(self.terms_.fit_transform(documents.sentences), documents.offsets)
@@ -77,6 +79,7 @@ class TopicSegmenter(Segmenter):
 
     def fit(self, reviews: Iterable[Any], labels: Any) -> Self:
         """Learn topics from all the reviews, and align them on those with labels."""
+        check_same_order(reviews, labels=labels)
         documents = Documents.of(reviews)
         self.classes_, truth = number_labels(labels, np.diff(documents.offsets))
         k = len(self.classes_)

@@ -9,6 +9,15 @@ import pandas as pd
 from thesislib.arrays import Array
 
 
+def check_spelling(names: Iterable[Any], known: Iterable[Any]) -> None:
+    """Refuse a name that differs from a known one only in case, spacing or type."""
+    exact = list(known)
+    alike = {str(name).strip().casefold(): name for name in exact}
+    for name in names:
+        if name not in exact and (key := str(name).strip().casefold()) in alike:
+            raise ValueError(f"{name!r} and {alike[key]!r} look like one aspect. Spell them alike.")
+
+
 def number_labels(labels: Iterable[Any], sizes: Array) -> tuple[Array, Array]:
     """The distinct labels, sorted where they can be, and each sentence's place among them.
 

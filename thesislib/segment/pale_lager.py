@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from thesislib.alignment import check_same_order
 from thesislib.arrays import Array, owners_of
 from thesislib.descent import minimize
 from thesislib.mir.bags import as_targets
 from thesislib.segment.base import Segmenter, decode
-from thesislib.segment.labels import number_labels
+from thesislib.segment.labels import check_spelling, number_labels
 from thesislib.text.sentences import Documents
 from thesislib.text.tfidf import TfIdf
 
@@ -52,6 +53,8 @@ class PaleLager(Segmenter):
         self, reviews: Iterable[Any], labels: Any = None, ratings: pd.DataFrame | None = None
     ) -> Self:
         """Learn from labels for all reviews, for some (None for the others), or for none."""
+        check_same_order(reviews, labels=labels, ratings=ratings)
+        ratings = None if ratings is None else pd.DataFrame(ratings)
         documents, self.diverse_ = Documents.of(reviews), self.diverse
         if labels is not None:
             self.classes_, truth = number_labels(labels, np.diff(documents.offsets))
@@ -86,6 +89,7 @@ class PaleLager(Segmenter):
         """For each review, each sentence's probabilities. Its ratings sharpen them, if given."""
         if ratings is None:
             return super().predict_proba(reviews)
+        check_same_order(reviews, ratings=ratings)
         documents = Documents.of(reviews)
         return documents.regroup(self._scores(documents, ratings))
 
@@ -97,6 +101,7 @@ class PaleLager(Segmenter):
         """Sentences by classes by coefficients: 1 for theta and for the rating's phi."""
         bands = np.zeros((len(documents), len(self.classes_)), int)
         if ratings is not None and self.range_ is not None:
+            check_spelling(ratings.columns, self.classes_)
             low, high = self.range_
             table = pd.DataFrame(as_targets(ratings, len(documents)), columns=ratings.columns)
             shares = (table.reindex(columns=self.classes_).to_numpy() - low) / max(high - low, 1e-9)

@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from thesislib.alignment import check_same_order
 from thesislib.arrays import Array
 from thesislib.mir import Aggregated, Bags
 from thesislib.mir.bags import as_targets
@@ -47,7 +48,14 @@ class SegmentedRatings(BaseEstimator):
 
     def fit(self, reviews: Iterable[Any], ratings: pd.DataFrame, labels: Any = None) -> Self:
         """Learn from whole reviews, or, given each sentence's aspect, from segmented ones."""
-        documents = Documents.of(reviews)
+        check_same_order(reviews, ratings=ratings, labels=labels)
+        documents, ratings = Documents.of(reviews), pd.DataFrame(ratings)
+        if labels is not None:
+            used = number_labels(labels := list(labels), np.diff(documents.offsets))[0]
+            for aspect in ratings.columns[~ratings.columns.isin(used)]:
+                raise ValueError(
+                    f"No sentence is labelled {aspect!r}; the labels are {list(used)}."
+                )
         targets = as_targets(ratings, len(documents))
         self.aspects_, self.segmented_ = ratings.columns, labels is not None
         self.terms_ = TfIdf(None, min_df=2).fit([" ".join(own) for own in documents])
@@ -78,6 +86,8 @@ class SegmentedRatings(BaseEstimator):
                 self.aspects_
             )
         classes, codes = number_labels(labels, np.diff(documents.offsets))
+        if (codes < 0).any():
+            raise ValueError("Every review needs labels. A segmenter's `predict` gives them.")
         sentences = np.array(documents.sentences, object)
         kept = (np.where(classes[codes] == aspect, sentences, "") for aspect in self.aspects_)
         return [

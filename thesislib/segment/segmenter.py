@@ -8,13 +8,14 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
 
+from thesislib.alignment import check_same_order
 from thesislib.arrays import Array, offsets_of, owners_of, pooling, take_runs, unit_rows
 from thesislib.mir import AspectRater, Bags
 from thesislib.mir.bags import as_targets
 from thesislib.progress import ticker
 from thesislib.segment.base import Segmenter, decode
 from thesislib.segment.crf import ChainCRF
-from thesislib.segment.labels import number_labels
+from thesislib.segment.labels import check_spelling, number_labels
 from thesislib.segment.seeds import seed_scores, seeds_from_ratings
 from thesislib.segment.templates import (
     TEMPLATES,
@@ -100,6 +101,7 @@ class ReviewSegmenter(Segmenter):
             A column for each aspect. With no labels, an aspect that has no seeds gets the words
             that best account for its ratings.
         """
+        check_same_order(reviews, labels=labels, ratings=ratings)
         documents = Documents.of(reviews, self.language)
         if ratings is not None:
             ratings = pd.DataFrame(
@@ -217,10 +219,13 @@ class ReviewSegmenter(Segmenter):
         self.diverse_ = bool(forced > free)
 
     def _fit_weakly(self, documents: Documents, ratings: pd.DataFrame | None) -> Self:
+        if not isinstance(self.seeds, Mapping | None):
+            raise TypeError("`seeds` must be a dict from each aspect to a list of its words.")
         seeds = {
             aspect: [own] if isinstance(own, str) else list(own)
             for aspect, own in (self.seeds or {}).items()
         }
+        check_spelling(seeds, [] if ratings is None else ratings.columns)
         if not seeds and ratings is None:
             raise ValueError(
                 "With no labels, give the segmenter `seeds`, or pass `ratings` to fit."

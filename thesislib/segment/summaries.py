@@ -11,6 +11,7 @@ from thesislib.arrays import Array
 from thesislib.mir import AspectRater
 from thesislib.mir.bags import as_targets
 from thesislib.segment.base import Segmenter, is_aspect
+from thesislib.segment.labels import check_spelling
 from thesislib.text.rules import polarity
 from thesislib.text.sentences import Documents
 from thesislib.text.tokens import normalize
@@ -78,6 +79,7 @@ def summarize_items(
         item=item[sentences["review"]], tone=np.tanh(2 * polarity(documents.sentences))
     )
     rated = [] if rater is None else rater.aspects_.tolist()
+    check_spelling(rated, segmenter.classes_)
     if rater is not None:
         bags = rater.bags(documents)
         predicted = rater.model_.predict(bags)

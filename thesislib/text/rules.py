@@ -250,9 +250,11 @@ def polarity(texts: Iterable[Any], classifier: Classifier | None = None) -> Arra
     """
     checked = as_texts(texts)
     scores = np.asarray((_default_rules() if classifier is None else classifier)(checked), float)
-    if scores.shape != (len(checked),) or not np.isfinite(scores).all():
+    if scores.shape != (len(checked),):
         raise ValueError(
             f"The classifier must return one finite number for each of the {len(checked)} texts; "
             f"its result has shape {scores.shape}."
         )
+    for row in np.flatnonzero(~np.isfinite(scores))[:1]:
+        raise ValueError(f"The classifier gave {scores[row]} for text {row}, not a finite number.")
     return scores

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -78,10 +78,12 @@ class Documents:
         """Split the documents that are strings, and keep those that are sentence lists."""
         if isinstance(documents, cls):
             return documents
-        if isinstance(documents, str | pd.DataFrame):
+        if isinstance(documents, str | Mapping | pd.DataFrame):
             raise TypeError(
                 f"Expected a list or column of texts, not a {type(documents).__name__}."
             )
+        if isinstance(documents, np.ndarray) and documents.shape[1:] == (1,):
+            raise TypeError("Expected a list or column of texts, not a matrix: use .ravel().")
         given = list(documents)
         listed = [isinstance(document, list | tuple | np.ndarray) for document in given]
         texts = as_texts(["" if skip else text for text, skip in zip(given, listed, strict=True)])

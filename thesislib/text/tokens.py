@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, count, pairwise
@@ -31,7 +31,7 @@ _WORD = re.compile(WORD)
 
 def as_texts(texts: Iterable[Any]) -> list[str]:
     """Check a collection of texts. A missing value becomes an empty text, a number its digits."""
-    if isinstance(texts, str | bytes | pd.DataFrame):
+    if isinstance(texts, str | bytes | Mapping | pd.DataFrame):
         raise TypeError(f"Expected a list or column of texts, not a {type(texts).__name__}.")
     checked = texts.tolist() if isinstance(texts, pd.Series | np.ndarray) else list(texts)
     for row, text in enumerate(checked):
